@@ -1,0 +1,50 @@
+"""The public data sets, and their splits. The variable FUNDUS_DATA names the folder that holds them."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+import napari_fundus as nf
+
+NAMES = {"tune": ["DRIVE", "CHASE_DB1", "HRF", "FIVES"], "test": ["DRIVE", "STARE", "CHASE_DB1", "HRF"]}
+LAST_TUNING_SUBJECT = 10  # In CHASE_DB1 and HRF, later subjects are the test split.
+
+
+@dataclass(frozen=True)
+class Case:
+    """One photograph's files."""
+
+    image: Path
+    truth: Path
+    fov: Path | None = None
+    second: Path | None = None
+
+    def load(self):
+        """Return the photograph, its truth, and the region to score: the set's own, else the detected one."""
+        image = nf.read_image(self.image)
+        return (
+            image,
+            nf.read_mask(self.truth),
+            nf.read_mask(self.fov) if self.fov else nf.field_of_view(image),
+        )
+
+
+def cases(name: str, split: str) -> list[Case]:
+    """List a set's "tune" or "test" split."""
+    root = Path(os.environ["FUNDUS_DATA"]) / name
+    folders = ["images", "labels", "fov", "labels2"]
+    if name == "DRIVE":
+        root /= {"tune": "training", "test": "test"}[split]
+        folders = ["images", "1st_manual", "mask", "2nd_manual"]
+
+    def beside(image: Path, folder: str) -> Path | None:
+        key = image.stem.split("_")[0] if name == "DRIVE" else image.stem
+        return next((root / folder).glob(f"{key}[._]*"), None)
+
+    def is_tuning(image: Path) -> bool:
+        return int(image.stem.removeprefix("Image_")[:2]) <= LAST_TUNING_SUBJECT
+
+    images = sorted((root / "images").iterdir())
+    if name in ("CHASE_DB1", "HRF"):
+        images = [image for image in images if is_tuning(image) == (split == "tune")]
+    return [Case(image, *(beside(image, folder) for folder in folders[1:])) for image in images]

@@ -1,0 +1,50 @@
+"""The paper's enhancer: a bottom-hat, then brightness correction."""
+
+from typing import TYPE_CHECKING
+
+import cv2
+import numpy as np
+
+from ..arrays import Pixels, Plane, percentiles
+from ..canvas import Canvas
+
+if TYPE_CHECKING:
+    from ..settings import Settings
+
+LOW_CLIP = 1  # The paper gives no formula. With `clip`, this percentile reproduces its scores.
+
+
+def respond(canvas: Canvas, settings: "Settings") -> Plane:
+    return bottom_hat(canvas.filled(), settings.radius * canvas.scale) * canvas.inside
+
+
+def correct(response: Plane, canvas: Canvas, settings: "Settings") -> Plane:
+    """Clip at two percentiles of the field, and stretch what is between to 0..1."""
+    low, high, top = percentiles(canvas.sample(response), LOW_CLIP, settings.clip, 100)
+    # In a drawing with few vessels, even the upper percentile is background.
+    span = (high if high - low > (top - low) / 100 else top) - low
+    return np.clip((response - low) / max(span, 1e-9), 0, 1)
+
+
+def bottom_hat(band: Plane, radius: float) -> Plane:
+    """Return the closing by a disc, minus the band: how deep each pixel lies in a narrow dark valley."""
+    lines = _disc_as_lines(max(round(radius), 1))
+    closed = band
+    for operation in (cv2.dilate, cv2.erode):
+        for line in lines:
+            closed = np.asarray(operation(closed, line))
+    return closed - band
+
+
+def _disc_as_lines(radius: int) -> list[Pixels]:
+    """Return up to eight dotted lines whose sum is close to a disc (Adams 1993), and far cheaper to apply."""
+    oblique = radius // 8
+    diagonal = int(0.3 * (radius - 6 * oblique))
+    straight = radius - 6 * oblique - 2 * diagonal
+    lines = [np.ones((2 * straight + 1,) * 2, np.uint8)]
+    for steps, down, across in [(diagonal, 1, 1), (oblique, 1, 2), (oblique, 2, 1)]:
+        if steps:
+            line = np.zeros((2 * steps * down + 1, 2 * steps * across + 1), np.uint8)
+            np.fill_diagonal(line[::down, ::across], 1)
+            lines += [line, line[::-1].copy()]
+    return lines

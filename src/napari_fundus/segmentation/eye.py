@@ -1,0 +1,123 @@
+"""What a photograph shows: where the retina is, how large, and whether its vessels are dark."""
+
+import math
+from dataclasses import dataclass, replace
+
+import cv2
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .arrays import Mask, NotAPhotographError, Pixels, as_region, percentiles, white_level
+from .canvas import Canvas, bounding_window
+from .field import find_field
+from .runtime import infer
+from .settings import BANDS, Settings
+
+VIEW = 192  # The inspector network's view of the field, in pixels a side.
+# The least chance of a retina that is let through, on the inspector's word. A round rim speaks for one.
+LEAST_CHANCE_WITH_RIM, LEAST_CHANCE_WITHOUT = 0.02, 0.2
+MOST_CANVAS_PIXELS = 5_000_000  # Bounds the memory that a mistaken field_diameter can ask for.
+GREY_TINT = 0.1  # A picture whose bands differ by less than this share is grey, however it is stored.
+
+
+class NoRetinaError(ValueError):
+    """The image shows no retina."""
+
+
+@dataclass(frozen=True)
+class Eye:
+    """One band of a photograph, and what is known of the eye in it.
+
+    Attributes
+    ----------
+    white
+        The band's value for white.
+    imaged, fov
+        The part that shows retina, and the part to find vessels in. They differ if the user drew a region.
+    """
+
+    band: Pixels
+    white: float
+    imaged: Mask
+    fov: Mask
+    diameter: float
+    bright_vessels: bool = False
+
+    def canvas(self, least: float, most: float) -> Canvas:
+        """Show the field at its own size, or the nearest diameter from `least` to `most`."""
+        zoom = min(max(self.diameter, least), most) / self.diameter
+        if zoom > 1:
+            area = self.imaged[bounding_window(self.imaged)].size
+            zoom = min(zoom, max(math.sqrt(MOST_CANVAS_PIXELS / area), 1))
+        canvas = Canvas.of(self.band, self.white, self.imaged, self.diameter, zoom)
+        if not self.bright_vessels:
+            return canvas
+        darkest, brightest = percentiles(canvas.sample(canvas.band), 1, 99.9)
+        return replace(canvas, band=np.maximum(1.5 * brightest - 0.5 * darkest - canvas.band, 0))
+
+
+def examine(photo: Pixels, fov: ArrayLike | None, settings: Settings) -> Eye:
+    """Take stock of a photograph. Unless `fov` is given, refuse it if it shows no retina."""
+    band = band_of(photo, settings.band)
+    if band.min() == band.max():
+        what = "image" if photo.min() == photo.max() or photo.ndim == 2 else f"image's {settings.band} band"
+        raise NoRetinaError(f"The {what} is blank, one value all over: choose a photograph of a retina.")
+    if fov is None and _is_black_and_white(photo):
+        raise NotAPhotographError("The image is a mask, all black and white: choose the photograph.")
+    field = find_field(photo)
+    imaged = region = field.mask
+    if fov is not None:
+        region = as_region(fov, photo.shape)
+        if np.count_nonzero(region & imaged) < 0.95 * np.count_nonzero(region):
+            imaged = region  # The user sees retina where we did not.
+
+    white = white_level(photo)
+    chances, looks_bright, estimated_diameter = _inspect(band, white, imaged)
+    if fov is None and chances[0] < (LEAST_CHANCE_WITH_RIM if field.diameter else LEAST_CHANCE_WITHOUT):
+        cause = "only noise or smooth shading" if chances[1] > chances[2] else "a picture of something else"
+        raise NoRetinaError(
+            f"The image shows no retina, but {cause}: if it is a retina, give its field of view (fov)."
+        )
+    diameter = settings.field_diameter or field.diameter or estimated_diameter
+    bright = (
+        looks_bright and _is_grey(photo) if settings.polarity == "auto" else settings.polarity == "bright"
+    )
+    return Eye(band, white, imaged, region, diameter, bright)
+
+
+def band_of(photo: Pixels, name: str) -> Pixels:
+    if photo.ndim == 2:
+        return photo
+    if name == "luma":
+        return cv2.cvtColor(photo.astype(np.float32), cv2.COLOR_RGB2GRAY)
+    return cv2.extractChannel(photo, BANDS.index(name))
+
+
+def _is_black_and_white(photo: Pixels) -> bool:
+    values = np.unique(_sparse(photo))
+    return len(values) == 2 and values[0] <= values[1] / 16 and len(np.unique(photo[::4])) == 2
+
+
+def _sparse(photo: Pixels) -> Pixels:
+    step = 1 + max(photo.shape) // 48
+    return photo[::step, ::step].astype(np.float32)
+
+
+def _is_grey(photo: Pixels) -> bool:
+    if photo.ndim == 2:
+        return True
+    colours = _sparse(photo)
+    return bool(np.ptp(colours, axis=2).mean() <= GREY_TINT * colours.mean())
+
+
+def _inspect(band: Pixels, white: float, field: Mask) -> tuple[Pixels, bool, float]:
+    """Return the chances of retina, blank and other picture; whether vessels are bright; and the diameter."""
+    window = bounding_window(field)
+    step = 1 + max(field[window].shape) // (6 * VIEW)  # Skipping pixels of a large field loses nothing here.
+    band, field = band[window][::step, ::step], np.ascontiguousarray(field[window][::step, ::step])
+    side = max(field.shape)
+    view = Canvas.of(band, white, field, side, VIEW / side)
+    rows, columns = (VIEW - length for length in view.band.shape)
+    outputs = infer("inspector", view, (rows // 2, rows - rows // 2, columns // 2, columns - columns // 2))
+    odds = np.exp(outputs[:3] - outputs[:3].max())
+    return odds / odds.sum(), bool(outputs[3] > 0), side * step * max(math.exp(outputs[4]), 0.8)

@@ -1,0 +1,182 @@
+"""The field of view: the part of the frame that shows the retina.
+
+A camera's field is convex, and differs from a flat surround of any colour. So it is the convex hull of what
+differs from the frame's corners, trimmed to a circle where one fits. All of that is found on a thumbnail.
+"""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import reduce
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from .arrays import Mask, Pixels, Plane, percentiles
+
+THUMBNAIL_SIDE = 224  # Places the rim to about 0.2% of the diameter.
+RIM_STEP = 2.5  # Just inside a rim, the contrast with the surround is this many times that just outside.
+RIM_TOLERANCE = 1.2  # Thumbnail pixels between a circle and the outline points that count as on it.
+LEAST_ON_CIRCLE = 0.3  # A field cut by bars, or dark on one side, still has this share of its outline on it.
+# Places along an outline, as shares of its length: on one arc, on two opposite arcs, and all round.
+TRIPLES = (np.arange(16)[:, None, None] / 16 + [[0, 0.1, 0.2], [0, 0.1, 0.55], [0, 0.33, 0.67]]).reshape(
+    -1, 3
+) % 1
+SQUARE = np.ones((3, 3), np.uint8)
+
+
+@dataclass(frozen=True)
+class Field:
+    """Where the retina is, and the diameter in pixels of its round rim, if it has one."""
+
+    mask: Mask
+    diameter: float | None
+
+
+class Outline(NamedTuple):
+    """A convex polygon's (x, y) corners, and the diameter of the circle that it follows, if any."""
+
+    corners: Pixels
+    diameter: float | None
+
+
+def find_field(photo: Pixels) -> Field:
+    """Find the field of view. With no surround, it is the whole frame."""
+    outline = _find_outline(photo)
+    if outline is None:
+        return Field(np.ones(photo.shape[:2], bool), None)
+    return Field(_fill(outline.corners, photo.shape).view(bool), outline.diameter)
+
+
+def _find_outline(photo: Pixels) -> Outline | None:
+    height, width = photo.shape[:2]
+    step = math.ceil(max(height, width) / THUMBNAIL_SIDE)
+    first = min(step // 2, height - 1, width - 1)
+    thumbnail = cv2.medianBlur(photo[first::step, first::step].astype(np.float32), 3)
+    found = _outline_within(np.atleast_3d(thumbnail), np.ones(thumbnail.shape[:2], np.uint8))
+    if found is None:
+        return None
+
+    corners = found.corners * step + first
+    at_frame = (found.corners == 0, found.corners == np.array(thumbnail.shape[1::-1]) - 1)
+    corners = np.select(at_frame, (0, np.array([width - 1, height - 1])), corners)
+    start = np.maximum(corners.min(axis=0) - 4 * step, 0)
+    stop = corners.max(axis=0) + 4 * step
+    if step > 1 and max(stop - start) < 0.7 * max(height, width):  # A small field: look again, closer.
+        closer = _find_outline(photo[start[1] : stop[1], start[0] : stop[0]])
+        if closer is not None:
+            return Outline(closer.corners + start, closer.diameter)
+    return Outline(corners, found.diameter and found.diameter * step)
+
+
+def _outline_within(thumbnail: Plane, page: Pixels, nested: bool = False) -> Outline | None:
+    """Find the field inside the region `page`, preferring a round one."""
+    angular = None
+    for surround in _corner_colours(thumbnail, page):
+        bands = cv2.split(cv2.absdiff(thumbnail, (*surround, 0, 0, 0)[:4]))  # type: ignore[call-overload]
+        contrast = reduce(np.maximum, bands) * page
+        for lit in _thresholded(contrast):
+            outline = _outline_of(lit, contrast)
+            if outline is not None and outline.diameter:
+                return outline
+            angular = angular or outline
+    if angular is None or nested:
+        return None
+    # A photograph pasted on a page, or turned in an editor, has a second surround inside the first.
+    inner = cv2.erode(_fill(angular.corners, page.shape), SQUARE, iterations=2)
+    return (_outline_within(thumbnail, inner, nested=True) if inner.any() else None) or angular
+
+
+def _corner_colours(thumbnail: Plane, page: Pixels) -> list[tuple[float, ...]]:
+    """Return the colours at the page's corners, the most typical first, since one may hold text."""
+    points = cv2.convexHull(_longest_contour(page))[:, 0]
+    extremes = points[np.argmax(points @ np.array([[1, 1, -1, -1], [1, -1, 1, -1]]), axis=0)]
+    colours = thumbnail[extremes[:, 1], extremes[:, 0]]
+    apart = np.abs(colours[:, None] - colours).sum(axis=(1, 2))
+    return list(dict.fromkeys(tuple(colours[index].tolist()) for index in np.argsort(apart, kind="stable")))
+
+
+def _thresholded(contrast: Plane) -> Iterator[Pixels]:
+    """Yield guesses at what stands out from the surround, the likeliest first."""
+    top = float(contrast.max())
+    if top == 0:
+        return
+    # On a log scale, Otsu's threshold lies just above the surround's noise, and keeps a dim rim.
+    shades = cv2.convertScaleAbs(cv2.log(contrast * (100 / top) + 1), alpha=255 / math.log(101))
+    yield cv2.threshold(shades, 0, 1, cv2.THRESH_OTSU)[1]
+    yield (contrast > top / 200).view(np.uint8)  # A flat surround, of nearly the field's own shade.
+
+
+def _outline_of(lit: Pixels, contrast: Plane) -> Outline | None:
+    """Outline the lit pixels, if they end in a sharp edge."""
+    lit = cv2.morphologyEx(lit, cv2.MORPH_OPEN, SQUARE)
+    contours = sorted(cv2.findContours(lit, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)[0], key=cv2.contourArea)
+    if not contours:
+        return None
+    # On a grey surround, the field falls into a lighter and a darker part.
+    parts = [part for part in contours if cv2.contourArea(part) >= cv2.contourArea(contours[-1]) / 8]
+    points = np.concatenate(parts)[:, 0]
+    corners = cv2.convexHull(points)[:, 0]
+    if not _has_sharp_edge(contrast, _fill(corners, lit.shape)):
+        return None
+
+    circle = _fit_circle(points, lit.shape)
+    if circle is None:
+        return Outline(corners, None)
+    x, y, radius = circle
+    rows, columns = np.ogrid[: lit.shape[0], : lit.shape[1]]
+    reach = (columns - x).astype(np.float32) ** 2 + (rows - y).astype(np.float32) ** 2
+    # Inside the circle, whatever beats the surround's noise is field, however dim.
+    outside = contrast[reach > (radius + 2) ** 2]
+    noise = percentiles(outside, 97)[0] if outside.size else math.inf
+    dim = contrast > max(2 * noise, float(contrast.max()) / 200)
+    field = (lit.view(bool) | dim) & (reach <= (radius + 0.5) ** 2)
+    field = cv2.morphologyEx(field.view(np.uint8), cv2.MORPH_OPEN, SQUARE)
+    pieces = cv2.findContours(field, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
+    return Outline(cv2.convexHull(np.concatenate(pieces))[:, 0], 2 * radius + 1) if pieces else None
+
+
+def _has_sharp_edge(contrast: Plane, region: Pixels) -> bool:
+    """Tell a rim from a line of equal shade, which is what a threshold finds where there is no rim."""
+    near = cv2.dilate(region, SQUARE)
+    outside = contrast[cv2.dilate(near, SQUARE, iterations=2) > near]
+    edge = cv2.dilate(1 - region, SQUARE, iterations=3) & region
+    if outside.size < 20:
+        return False
+    return percentiles(contrast[edge.view(bool)], 50)[0] > RIM_STEP * max(
+        percentiles(outside, 75)[0], float(contrast.max()) / 100
+    )
+
+
+def _fit_circle(points: Pixels, shape: tuple[int, ...]) -> tuple[float, float, float] | None:
+    """Return the (x, y, radius) that most of an outline follows, ignoring notches, cuts and the frame."""
+    rim = points[((points > 0) & (points < np.array(shape[::-1]) - 1)).all(axis=1)].astype(float)
+    if len(rim) < 24:
+        return None
+    # A circle is linear in (2x, 2y, radius^2 - x^2 - y^2). Try those through many triples of points.
+    design, squares = np.column_stack([rim, np.ones(len(rim))]), (rim**2).sum(axis=1)
+    triples = (TRIPLES * len(rim)).astype(int)
+    triples = triples[np.abs(np.linalg.det(design[triples])) > 1]
+    if not len(triples):
+        return None
+    trials = np.linalg.solve(design[triples], squares[triples, None])[..., 0]
+    radii = np.sqrt(trials[:, 2] + (trials[:, :2] ** 2).sum(axis=1) / 4)
+    beyond = (squares[:, None] - design @ trials.T) / (2 * radii)
+    on_circle = np.abs(beyond) < RIM_TOLERANCE
+    extent = np.ptp(points, axis=0).max()
+    plausible = (np.mean(beyond > 2 * RIM_TOLERANCE, axis=0) < 0.15) & (radii < 0.8 * extent)
+    votes = on_circle.mean(axis=0) * plausible
+    if votes.max() < LEAST_ON_CIRCLE:
+        return None
+    agreed = on_circle[:, votes.argmax()]
+    a, b, c = np.linalg.lstsq(design[agreed], squares[agreed])[0]
+    return a / 2, b / 2, math.sqrt(c + (a * a + b * b) / 4)
+
+
+def _longest_contour(region: Pixels) -> Pixels:
+    return max(cv2.findContours(region, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0], key=len)
+
+
+def _fill(corners: Pixels, shape: tuple[int, ...]) -> Pixels:
+    return cv2.fillConvexPoly(np.zeros(shape[:2], np.uint8), corners.astype(np.int32), (1,))

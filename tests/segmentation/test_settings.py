@@ -1,0 +1,42 @@
+import json
+
+import pytest
+
+import napari_fundus as nf
+
+
+def test_a_file_round_trips_and_keywords_override_it(tmp_path, photo):
+    settings = nf.Settings(method="bottomhat", radius=6.5, field_diameter=600)
+    settings.save(tmp_path / "s.json")
+    assert nf.Settings.load(tmp_path / "s.json") == settings
+    used = nf.segment(photo, settings=tmp_path / "s.json", radius=8, field_diameter=None).settings
+    assert used == nf.Settings(method="bottomhat")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_format_1_as_editors_save_it(tmp_path, encoding):
+    (tmp_path / "s.json").write_text(
+        '{\r\n"format_version": 1, "method": "ridge", "clusters": 3.0}\r\n', encoding
+    )
+    assert nf.Settings.load(tmp_path / "s.json") == nf.Settings(method="ridge", clusters=3)
+
+
+@pytest.mark.parametrize(
+    ("stored", "cause"),
+    [
+        ({"radiu": 3}, "radiu"),
+        ({"default": 3}, "default"),
+        ({"clip": 101}, "clip cannot be 101"),
+        ({"clip": "96"}, "clip"),
+        ({"clip": float("nan")}, "clip"),
+        ({"cycles": 2.5}, "whole number"),
+        ({"seed": True}, "seed"),
+        ({"method": None}, "method"),
+        ({"format_version": 2}, "format_version 2"),
+        ({"format_version": None}, "not a settings file"),
+    ],
+)
+def test_a_bad_file_names_its_fault(tmp_path, stored, cause):
+    (tmp_path / "s.json").write_text(json.dumps({"format_version": 1} | stored))
+    with pytest.raises(ValueError, match=cause):
+        nf.Settings.load(tmp_path / "s.json")
