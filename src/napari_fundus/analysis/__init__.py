@@ -1,0 +1,1 @@
+"""Scores, measurements, corrections, calibration and the optimiser study."""
