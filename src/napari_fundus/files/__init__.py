@@ -1,0 +1,1 @@
+"""Images, masks, tables and reports, in and out."""

@@ -1,0 +1,37 @@
+"""HTML pages, from the templates beside this module. Users' text is escaped."""
+
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import jinja2
+
+from .._version import __version__
+from .writing import write_atomically
+
+
+def write_page(path: Path, template: str, **values: Any) -> None:
+    page = _templates().get_template(template).render(version=__version__, **values)
+    write_atomically(path, page.encode(errors="backslashreplace"))
+
+
+def brief(value: object) -> str:
+    """Return a table's cell as text, with no more digits than a reader wants."""
+    if isinstance(value, float):
+        small = 0 < abs(value) < 1e-3
+        return (
+            ""
+            if value != value
+            else f"{value:.1e}"
+            if small
+            else f"{value:.{3 if abs(value) < 1000 else 0}f}"
+        )
+    return "" if value is None else str(value)
+
+
+@cache
+def _templates() -> jinja2.Environment:
+    loader = jinja2.PackageLoader(__package__)
+    templates = jinja2.Environment(loader=loader, autoescape=True, trim_blocks=True, lstrip_blocks=True)
+    templates.filters["brief"] = brief
+    return templates
