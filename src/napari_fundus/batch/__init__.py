@@ -1,0 +1,1 @@
+"""A cohort through the pipeline, into a results folder."""

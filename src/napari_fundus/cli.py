@@ -1,0 +1,243 @@
+"""The command line: arguments in, calls out."""
+
+import inspect
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import wraps
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+from typer import Argument, Option
+
+import napari_fundus as nf
+
+from .files.writing import declare_outputs, explain, unused_path, write_atomically
+from .progress import Progress, quietly
+from .segmentation.settings import RULES, Settings, resolve
+
+app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
+
+Paths = Annotated[
+    list[Path], Argument(help="Photographs, and folders to search for them.", show_default=False)
+]
+Truth = Annotated[Path | None, Option(help="A folder or a quoted glob of true masks, paired by name.")]
+Fov = Annotated[Path | None, Option(help="A folder or a quoted glob of field-of-view masks, paired by name.")]
+Workers = Annotated[int | None, Option(help="Number of processes.", show_default="one per core")]
+PixelSize = Annotated[float | None, Option(help="Micrometres per pixel, for the measures.")]
+SettingsFile = Annotated[
+    Path | None, Option(help="A settings file. Flags override it.", rich_help_panel="Settings")
+]
+
+
+def command(
+    start: Settings | None = None, but: tuple[str, ...] = ()
+) -> Callable[[Callable[..., None]], None]:
+    """Register a command. With `start`, its `settings` come from that, a file, and a flag for each setting."""
+
+    def register(function: Callable[..., None]) -> None:
+        names = [name for name in RULES if name not in but] if start else []
+
+        @wraps(function)
+        def run(**arguments: Any) -> None:
+            try:
+                if start:
+                    flags = {name: value for name in names if (value := arguments.pop(name)) is not None}
+                    arguments["settings"] = resolve(arguments["settings"], start, **flags)
+                function(**arguments)
+            except (ValueError, OSError) as error:
+                typer.echo(f"Error: {explain(error)}", err=True)
+                raise typer.Exit(2) from error
+            except KeyboardInterrupt:
+                typer.echo("Stopped.", err=True)
+                raise typer.Exit(130) from None
+
+        own = [one for one in inspect.signature(function).parameters.values() if one.name != "settings"]
+        added = {"settings": SettingsFile} | {name: _flag(name, start) for name in names} if start else {}
+        own += [
+            inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=kind)
+            for name, kind in added.items()
+        ]
+        run.__signature__ = inspect.Signature(own)  # type: ignore[attr-defined]
+        run.__annotations__ = {one.name: one.annotation for one in own}
+        app.command()(run)
+
+    return register
+
+
+def _flag(name: str, start: Settings | None) -> object:
+    rule, default = RULES[name], getattr(start, name)
+    kind = str if rule.choices else int if rule.whole else float
+    text = f"{rule.help} One of {', '.join(rule.choices)}." if rule.choices else rule.help
+    return Annotated[
+        kind | None,
+        Option(help=text, show_default=default is not None and str(default), rich_help_panel="Settings"),
+    ]
+
+
+@contextmanager
+def _progress(doing: str) -> Iterator[Progress]:
+    if not sys.stderr.isatty():
+        yield quietly
+        return
+    from rich import console, progress
+
+    columns = (*progress.Progress.get_default_columns(), progress.MofNCompleteColumn())
+    with progress.Progress(*columns, console=console.Console(stderr=True), transient=True) as bar:
+        task = bar.add_task(doing, total=None)
+        yield lambda done, total: bar.update(task, completed=done, total=total)
+
+
+def _say(outcome: object) -> None:
+    """Print, even a file name that the terminal's encoding lacks."""
+    encoding = sys.stdout.encoding or "utf-8"
+    typer.echo(str(outcome).encode(encoding, "backslashreplace").decode(encoding))
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        _say(nf.__version__)
+        raise typer.Exit
+
+
+@app.callback()
+def main(
+    version: Annotated[bool, Option("--version", callback=_show_version, help="Print the version.")] = False,
+) -> None:
+    """Find the blood vessels in photographs of the retina."""
+
+
+@command()
+def demo(window: Annotated[bool, Option(help="Open napari, where that is possible.")] = True) -> None:
+    """Segment the sample photograph, and write its mask and overlay under the current folder."""
+    from .analysis.pictures import overlay
+    from .files.images import encode_mask, encode_picture
+    from .plugin import launch
+
+    result, folder = nf.segment(nf.retina()), Path("napari-fundus-demo")
+    _say(result)
+    for name, data in [
+        ("mask.png", encode_mask(result.mask)),
+        ("overlay.png", encode_picture(overlay(result.image, result.mask))),
+    ]:
+        path = folder / name
+        if path.exists() and path.read_bytes() != data:
+            path = unused_path(path, "new")
+        write_atomically(path, data)
+        declare_outputs(folder, path.name)
+        _say(f"Wrote {path}")
+    if window and (reason := launch.obstacle()):
+        _say(f"Not opening napari, as {reason}.")
+    elif window:
+        launch.view(result=result)
+
+
+@command()
+def view(paths: Annotated[list[Path] | None, Argument(help="Photographs and masks to open.")] = None) -> None:
+    """Open napari, with the plugin docked."""
+    from .plugin import launch
+
+    launch.view([Path(source.image) for source in nf.find_images(paths)] if paths else [])
+
+
+@command(Settings())
+def segment(
+    paths: Paths,
+    out: Annotated[Path, Option(help="The results folder.")],
+    truth: Truth = None,
+    fov: Fov = None,
+    whole_image: Annotated[
+        bool, Option("--whole-image", help="Score outside the field of view too.")
+    ] = False,
+    measure: Annotated[bool, Option("--measure", help="Add the measures to the table.")] = False,
+    pixel_size_um: PixelSize = None,
+    workers: Workers = None,
+    scheduler: Annotated[
+        str | None, Option(help="The address of a Dask scheduler that shares these files.")
+    ] = None,
+    *,
+    settings: Settings,
+) -> None:
+    """Segment files and folders. The same command resumes. The exit status is 1 if any input failed."""
+    with _progress("Segmenting") as progress:
+        cohort = nf.segment_files(
+            paths,
+            out,
+            truth=truth,
+            fov=fov,
+            whole_image=whole_image,
+            measure=measure,
+            pixel_size_um=pixel_size_um,
+            settings=settings,
+            workers=workers,
+            scheduler=scheduler,
+            progress=progress,
+        )
+    _say(cohort)
+    raise typer.Exit(1 if cohort.failed or not cohort.counts["ok"] else 0)
+
+
+@command()
+def measure(
+    out: Annotated[Path, Argument(help="A results folder.")],
+    pixel_size_um: PixelSize = None,
+    workers: Workers = None,
+) -> None:
+    """Add the measures to a finished results folder, without segmenting again."""
+    with _progress("Measuring") as progress:
+        cohort = nf.measure_folder(out, pixel_size_um=pixel_size_um, workers=workers, progress=progress)
+    _say(cohort)
+    raise typer.Exit(1 if cohort.failed else 0)
+
+
+@command(Settings(method="bottomhat"), but=("optimizer",))
+def compare(
+    paths: Paths,
+    out: Annotated[Path, Option(help="The folder for the tables and the report.")],
+    truth: Truth = None,
+    fov: Fov = None,
+    runs: Annotated[int, Option(help="Independent runs of each optimiser on each image.")] = 20,
+    report: Annotated[bool, Option(help="Write the figures and the HTML report, besides the tables.")] = True,
+    workers: Workers = None,
+    *,
+    settings: Settings,
+) -> None:
+    """Compare QIO, SCA and AOA, as the paper does."""
+    from .files.report import check_free
+
+    check_free(out)
+    with _progress("Comparing") as progress:
+        study = nf.compare_optimizers(
+            nf.find_images(paths, truth, fov),
+            runs=runs,
+            settings=settings,
+            workers=workers,
+            progress=progress,
+        )
+    with _progress("Drawing") as progress:
+        nf.write_study(study, out, report, progress)
+    _say(f"{study}\nWrote {out / 'report.html' if report else out}")
+
+
+@command(Settings(), but=("optimizer",))
+def calibrate(
+    paths: Paths,
+    truth: Annotated[Path, Option(help="A folder or a quoted glob of true masks, paired by name.")],
+    out: Annotated[Path, Option(help="The settings file to write.")],
+    fov: Fov = None,
+    optimizer: Annotated[str, Option(help="What searches the settings: qio, sca or aoa.")] = "qio",
+    *,
+    settings: Settings,
+) -> None:
+    """Search a method's settings for the best Dice on a few labelled images."""
+    if out.exists():
+        raise ValueError(f"{out} exists already: choose another name, or remove it.")
+    with _progress("Calibrating") as progress:
+        found = nf.calibrate(
+            nf.find_images(paths, truth, fov), optimizer=optimizer, settings=settings, progress=progress
+        )
+    write_atomically(out, found.settings.to_json().encode(), durable=True)
+    _say(
+        f"{found}\nBest Dice after each cycle: {' '.join(f'{dice:.3f}' for dice in found.curve)}\nWrote {out}"
+    )
