@@ -1,0 +1,1 @@
+"""The widgets. Each reads layers, calls one public function and shows the result."""

@@ -1,0 +1,48 @@
+import pytest
+
+from napari_fundus.plugin.launch import obstacle
+
+
+@pytest.fixture
+def viewer(request):
+    if reason := obstacle():
+        pytest.skip(f"needs a window, but {reason}")
+    import napari
+
+    qtbot = request.getfixturevalue("qtbot")
+    viewer = napari.Viewer()
+    yield viewer
+    if viewer in napari.Viewer._instances:
+        viewer.close()
+    qtbot.wait(1)
+
+
+@pytest.fixture
+def dock(viewer):
+    """Open a widget through the real manifest."""
+    return lambda name: viewer.window.add_plugin_dock_widget("napari-fundus", name, tabify=True)[1]
+
+
+@pytest.fixture
+def click(viewer, qtbot):
+    """Click a widget's main button, or another, and return its outcome once the work has ended."""
+
+    def click(widget, button=None):
+        (button or widget.run_button).native.click()
+        qtbot.waitUntil(lambda: not widget.busy, timeout=60_000)
+        return widget.outcome.text()
+
+    return click
+
+
+@pytest.fixture
+def image(viewer):
+    """The phantom's layer, with its truth above it."""
+    return viewer.open_sample("napari-fundus", "phantom")[0]
+
+
+@pytest.fixture
+def vessels(viewer, image, result):
+    import napari_fundus as nf
+
+    return nf.show(result, viewer)

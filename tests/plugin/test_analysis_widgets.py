@@ -1,0 +1,100 @@
+import io
+
+import numpy as np
+import pandas as pd
+import pytest
+from dicoms import write_dicom
+
+import napari_fundus as nf
+
+
+def test_evaluate(viewer, vessels, dock, click, result, truth, qapp):
+    widget = dock("Evaluate")
+    assert click(widget) == "Scored over the field of view."
+    assert widget.scores == nf.evaluate(result.mask, truth, result.fov)
+    errors = viewer.layers["phantom vessels errors"]
+    assert np.array_equal(errors.data, nf.error_map(result.mask, truth, result.fov))
+    assert [errors.get_color(code)[:3].argmax() for code in (1, 2, 3)] == [1, 0, 2]
+    assert "false positive" in str(errors.get_status(np.argwhere(errors.data == 2)[0]))
+    assert np.array_equal(viewer.layers["phantom vessels truth overlay"].data, truth & result.fov)
+
+    click(widget, widget.copy_button)
+    assert pd.read_csv(io.StringIO(qapp.clipboard().text())).dice[0] == pytest.approx(widget.scores.dice)
+    zoom, places = viewer.scene.camera.zoom, set()
+    for _ in range(3):
+        click(widget, widget.next_button)
+        places.add(viewer.scene.camera.center)
+    assert len(places) == 3
+    assert viewer.scene.camera.zoom > 3 * zoom
+
+
+def test_evaluate_takes_image_layers_and_explains_bad_ones(
+    viewer, image, vessels, dock, click, result, truth
+):
+    widget = dock("Evaluate")
+    widget.whole_image.value = True
+    viewer.add_image(np.repeat(truth[None, ..., None], 3, axis=3).astype(np.uint8) * 252 + 2, rgb=True)
+    click(widget)
+    assert widget.scores == nf.evaluate(result.mask, truth)
+    viewer.add_image(truth[:600])
+    assert "(640, 640) and the truth (600, 640)" in click(widget)
+    widget.truth.value = image
+    assert "looks like a photograph" in click(widget)
+
+
+def test_measure(viewer, vessels, dock, click, result, tmp_path):
+    widget = dock("Measure")
+    click(widget)
+    assert widget.found.summary == nf.measure(result.mask, result.fov).summary
+    assert len(viewer.layers["phantom vessels branch points"].data) == widget.found.summary["branch_points"]
+    widget.table.clicked.emit(widget.table.model().index(5, 0))
+    line = widget.found.centrelines[5]
+    assert viewer.scene.camera.center[-2:] == pytest.approx((line.min(axis=0) + line.max(axis=0)) / 2)
+    widget.save(tmp_path / "segments.csv", "segments")
+    pd.testing.assert_frame_equal(pd.read_csv(tmp_path / "segments.csv"), widget.found.segments)
+
+    vessels.data[250:350, 300:400] = 1
+    widget.region.value = viewer.add_shapes([[300, 350], [40, 45]], shape_type="ellipse")
+    click(widget)
+    assert widget.found.summary["density"] == 1
+
+
+def test_measure_takes_its_unit_from_dicom_and_refuses_bottomhat(
+    viewer, dock, click, tmp_path, photo, result
+):
+    write_dicom(tmp_path / "eye.dcm", photo, "RGB", spacing=(0.01, 0.01))
+    viewer.open(tmp_path / "eye.dcm", plugin="napari-fundus")
+    segment, widget = dock("Segment"), dock("Measure")
+    click(segment)
+    assert "µm" in click(widget)
+    assert widget.found.summary == pytest.approx(nf.measure(result.mask, result.fov, 10).summary)
+    segment.settings.controls["method"].value = "bottomhat"
+    click(segment)
+    assert "fixed share" in click(widget)
+
+
+def test_calibrate(viewer, small_phantoms, dock, click, tmp_path):
+    widget = dock("Calibrate")
+    for image, truth in small_phantoms[:2]:
+        viewer.add_image(image)
+        viewer.add_labels(truth.astype(np.uint8))
+        click(widget, widget.add_button)
+    assert "left out" in click(widget)
+    expected = nf.calibrate(*zip(*small_phantoms[:2], strict=True))
+    assert (widget.found.settings, widget.found.held_out) == (expected.settings, expected.held_out)
+    widget.save(tmp_path / "s.json")
+    click(widget, widget.use_button)
+    assert dock("Segment").settings.get() == nf.Settings.load(tmp_path / "s.json") == expected.settings
+
+
+def test_compare(viewer, image, dock, click, tmp_path, qtbot):
+    widget = dock("Compare optimisers")
+    widget.runs.value = 3
+    click(widget)
+    assert np.array_equal(viewer.layers["phantom qio vessels"].data, nf.segment(image.data, "bottomhat").mask)
+    qtbot.waitUntil(lambda: not widget.plot.pixmap().isNull(), timeout=30_000)
+    dark, viewer.theme = widget.plot.pixmap().toImage(), "light"
+    qtbot.waitUntil(lambda: widget.plot.pixmap().toImage() != dark, timeout=30_000)
+    widget.export(tmp_path)
+    qtbot.waitUntil(lambda: not widget.busy, timeout=30_000)
+    assert pd.read_csv(tmp_path / "runs.csv").dice.notna().sum() == 9

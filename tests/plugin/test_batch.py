@@ -1,0 +1,51 @@
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import napari_fundus as nf
+
+
+@pytest.fixture
+def widget(visit, dock, click, qtbot):
+    """Batch, after a run, with its worst image open and painted on."""
+    widget = dock("Batch")
+    widget.photographs.value, widget.out.value, widget.truth.value = visit, "out", "truth"
+    assert click(widget).startswith("3 ok")
+    widget.table.clicked.emit(widget.table.model().index(0, 0))
+    qtbot.waitUntil(lambda: not widget.busy, timeout=30_000)
+    widget.opened.mask.paint((160, 230), 1)
+    return widget
+
+
+def test_moving_on_saves_the_edits_and_redoes_the_row(viewer, widget, click):
+    worst, painted = (
+        pd.read_csv("out/results.csv").sort_values("dice").iloc[0],
+        widget.opened.mask.data.copy(),
+    )
+    assert click(widget, widget.next_button).startswith("2 of 3")
+    assert len(viewer.layers) == 3
+    assert np.array_equal(nf.read_mask(f"out/{worst['mask']}"), painted)
+    row = pd.read_csv("out/results.csv", index_col="file").loc[worst.file]
+    assert row.edited
+    assert row.dice < worst.dice
+
+
+def test_edits_stay_open_when_they_cannot_be_saved(viewer, widget, click, monkeypatch):
+    def read_only(*_):
+        raise PermissionError(13, "Permission denied")
+
+    layer = widget.opened.mask
+    monkeypatch.setattr(Path, "replace", read_only)
+    assert "Permission denied" in click(widget, widget.next_button)
+    assert layer in viewer.layers
+    assert widget.opened.is_edited()
+
+
+def test_a_mask_saved_meanwhile_by_someone_else_is_kept(widget, click):
+    theirs = np.eye(320, dtype=bool)
+    nf.write_mask(f"out/{widget.records[0].row['mask']}", theirs)
+    click(widget, widget.save_button)
+    (kept,) = Path("out/masks").rglob("*edited*")
+    assert np.array_equal(nf.read_mask(kept), theirs)
