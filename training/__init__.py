@@ -1,0 +1,1 @@
+"""Remakes the two shipped networks: `python -m training`."""
