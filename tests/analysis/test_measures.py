@@ -11,7 +11,7 @@ from hypothesis.extra.numpy import arrays
 import napari_fundus as nf
 
 angles, widths = st.floats(0, 360), st.floats(4, 30)
-CURVES = {"line": shapes.line(400), "arc": shapes.arc(200, 120), "wave": shapes.wave(600, 30, 2)}
+CURVES = {"line": shapes.line(500), "arc": shapes.arc(200, 120), "wave": shapes.wave(600, 30, 2)}
 
 
 @pytest.mark.parametrize("name", CURVES)

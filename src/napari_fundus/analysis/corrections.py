@@ -18,6 +18,7 @@ Point: TypeAlias = tuple[float, float]
 # Sizes are in pixels of a 540-pixel field.
 DETOUR = 12  # A path may stray this far from the box round its ends, plus a third of their distance.
 WIDEST = 11
+SOFTNESS = 1.7  # How wide a camera makes a hairline look.
 REACH = 6  # A click this near a vessel is on it.
 MOST_SEARCHED = 60_000  # Pixels. A longer trace is searched at a coarser scale, to stay instant.
 # How a pixel's cost falls with the evidence for a vessel. Tuned on gaps cut from DRIVE's training masks.
@@ -109,6 +110,7 @@ def _widths(band: Plane, path: Curves, scale: float) -> Numbers:
     for side in (profiles[:, middle:], profiles[:, middle::-1]):
         depth = np.percentile(side, 75, axis=1, keepdims=True) - side
         widths += np.nan_to_num(first_drop(depth, depth[:, 0] / 2)) * step
+    widths = np.sqrt(np.maximum(widths**2 - (SOFTNESS * scale) ** 2, 0))
     # A neighbour or a junction widens the valley for a stretch.
     typical = np.median(widths)
     return np.asarray(np.clip(np.clip(widths, 0.75 * typical, 1.25 * typical), scale, WIDEST * scale))

@@ -5,7 +5,9 @@ import numpy as np
 from .search import EPS, Bounds, Cycles, Objective, clamp, one_at_a_time, scatter
 
 
-def aoa(objective: Objective, bounds: Bounds, population: int, cycles: int, rng: np.random.Generator) -> Cycles:
+def aoa(
+    objective: Objective, bounds: Bounds, population: int, cycles: int, rng: np.random.Generator
+) -> Cycles:
     """Try the best point divided, multiplied, less or plus a shrinking step, coordinate by coordinate."""
     uniform = one_at_a_time(rng.random)
     agents, values = scatter(objective, bounds, population, uniform)

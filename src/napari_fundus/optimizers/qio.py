@@ -11,7 +11,9 @@ from .search import EPS, Bounds, Cycles, Draw, Objective, Point, one_at_a_time, 
 _value = itemgetter(1)
 
 
-def qio(objective: Objective, bounds: Bounds, population: int, cycles: int, rng: np.random.Generator) -> Cycles:
+def qio(
+    objective: Objective, bounds: Bounds, population: int, cycles: int, rng: np.random.Generator
+) -> Cycles:
     """Move each agent to near the lowest point of a parabola through three others, if that is better."""
     if population < 4:
         raise ValueError(f"QIO needs a population of at least 4, not {population}: raise it.")

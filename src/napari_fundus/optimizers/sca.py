@@ -7,7 +7,9 @@ import numpy as np
 from .search import Bounds, Cycles, Objective, clamp, one_at_a_time, scatter
 
 
-def sca(objective: Objective, bounds: Bounds, population: int, cycles: int, rng: np.random.Generator) -> Cycles:
+def sca(
+    objective: Objective, bounds: Bounds, population: int, cycles: int, rng: np.random.Generator
+) -> Cycles:
     """Swing every agent about its place, by a shrinking share of its distance from the best point."""
     uniform = one_at_a_time(rng.random)
     agents, values = scatter(objective, bounds, population, uniform)
@@ -22,7 +24,10 @@ def sca(objective: Objective, bounds: Bounds, population: int, cycles: int, rng:
     for cycle in range(2, cycles + 1):
         reach = 2 - 2 * cycle / cycles
         agents = [
-            [clamp(swing(x, p, reach), low, high) for x, p, (low, high) in zip(agent, best, bounds, strict=False)]
+            [
+                clamp(swing(x, p, reach), low, high)
+                for x, p, (low, high) in zip(agent, best, bounds, strict=False)
+            ]
             for agent in agents
         ]
         for agent in agents:

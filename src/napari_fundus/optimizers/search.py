@@ -26,9 +26,13 @@ def one_at_a_time(draw_many: Callable[[int], NDArray[np.float64]]) -> Draw:
     return chain.from_iterable(draw_many(512).tolist() for _ in count()).__next__
 
 
-def scatter(objective: Objective, bounds: Bounds, population: int, uniform: Draw) -> tuple[list[Point], list[float]]:
+def scatter(
+    objective: Objective, bounds: Bounds, population: int, uniform: Draw
+) -> tuple[list[Point], list[float]]:
     """Return agents spread uniformly over the box, and their values."""
-    agents: list[Point] = [[low + uniform() * (high - low) for low, high in bounds] for _ in range(population)]
+    agents: list[Point] = [
+        [low + uniform() * (high - low) for low, high in bounds] for _ in range(population)
+    ]
     return agents, [objective(agent) for agent in agents]
 
 

@@ -141,8 +141,11 @@ def resize(plane: Pixels, shape: tuple[int, ...], enlarge: int = cv2.INTER_LINEA
     """Resample to `shape` (height, width), averaging where that shrinks it."""
     if plane.shape[:2] == shape[:2]:
         return plane
-    shrinks = shape[0] * shape[1] < plane.shape[0] * plane.shape[1]
-    return cv2.resize(plane, (shape[1], shape[0]), interpolation=cv2.INTER_AREA if shrinks else enlarge)
+    return cv2.resize(plane, (shape[1], shape[0]), interpolation=interpolation(plane.shape, shape, enlarge))
+
+
+def interpolation(old: tuple[int, ...], new: tuple[int, ...], enlarge: int = cv2.INTER_LINEAR) -> int:
+    return cv2.INTER_AREA if new[0] * new[1] < old[0] * old[1] else enlarge
 
 
 def percentiles(values: Pixels, *shares: float) -> list[float]:

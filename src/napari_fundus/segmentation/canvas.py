@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from .arrays import Mask, Pixels, Plane, resize
+from .arrays import Mask, Pixels, Plane, interpolation, resize
 
 REFERENCE_DIAMETER = 540  # DRIVE's field. Settings give sizes in its pixels.
-RIM = 3  # Reference pixels at the field's edge that mix retina with surround.
+RIM = 3  # Reference pixels at the field's edge that mix retina with surround, however sharp it looks.
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,9 @@ class Canvas:
     frame: tuple[int, ...]
 
     @classmethod
-    def of(cls, band: Pixels, white: float, field: Mask, diameter: float, zoom: float) -> "Canvas":
+    def of(
+        cls, band: Pixels, white: float, field: Mask, diameter: float, zoom: float, fade: float = 0
+    ) -> "Canvas":
         """Show the field of this diameter, `zoom` times its size in the photograph."""
         window = bounding_window(field, margin=1 + int(1 / zoom))
         shape = tuple(max(round(length * zoom), 1) for length in field[window].shape)
@@ -43,7 +45,7 @@ class Canvas:
         plane = resize(np.multiply(band[window], 1 / white, dtype=np.float32), shape, cv2.INTER_CUBIC)
         region = cv2.resize(field[window].view(np.uint8), shape[::-1], interpolation=cv2.INTER_NEAREST_EXACT)
         scale = diameter * zoom / REFERENCE_DIAMETER
-        reach = 2 * max(round(RIM * scale), 1) + 1
+        reach = 2 * max(round(max(RIM * scale, fade * zoom)), 1) + 1
         inside = cv2.erode(region, cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (reach, reach)))
         plane = np.maximum(plane, 0, out=plane)  # Cubic interpolation overshoots at the rim.
         return cls(plane, (inside if inside.any() else region).view(bool), scale, zoom, window, field.shape)
@@ -80,7 +82,8 @@ class Canvas:
         """Put a plane of the canvas back in the photograph's frame, with 0 outside `fov`."""
         whole = np.zeros(self.frame, np.float32)
         part = whole[self.window]
-        cv2.copyTo(resize(plane, part.shape), fov[self.window].view(np.uint8), part)
+        cv2.resize(plane, part.shape[::-1], part, interpolation=interpolation(plane.shape, part.shape))
+        np.copyto(part, 0, where=~fov[self.window])
         return whole
 
 

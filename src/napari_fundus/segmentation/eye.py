@@ -41,7 +41,8 @@ class Eye:
     imaged: Mask
     fov: Mask
     diameter: float
-    bright_vessels: bool = False
+    fade: float
+    bright_vessels: bool
 
     def canvas(self, least: float, most: float) -> Canvas:
         """Show the field at its own size, or the nearest diameter from `least` to `most`."""
@@ -49,7 +50,7 @@ class Eye:
         if zoom > 1:
             area = self.imaged[bounding_window(self.imaged)].size
             zoom = min(zoom, max(math.sqrt(MOST_CANVAS_PIXELS / area), 1))
-        canvas = Canvas.of(self.band, self.white, self.imaged, self.diameter, zoom)
+        canvas = Canvas.of(self.band, self.white, self.imaged, self.diameter, zoom, self.fade)
         if not self.bright_vessels:
             return canvas
         darkest, brightest = percentiles(canvas.sample(canvas.band), 1, 99.9)
@@ -82,7 +83,7 @@ def examine(photo: Pixels, fov: ArrayLike | None, settings: Settings) -> Eye:
     bright = (
         looks_bright and _is_grey(photo) if settings.polarity == "auto" else settings.polarity == "bright"
     )
-    return Eye(band, white, imaged, region, diameter, bright)
+    return Eye(band, white, imaged, region, diameter, field.fade, bright)
 
 
 def band_of(photo: Pixels, name: str) -> Pixels:
@@ -113,11 +114,15 @@ def _is_grey(photo: Pixels) -> bool:
 def _inspect(band: Pixels, white: float, field: Mask) -> tuple[Pixels, bool, float]:
     """Return the chances of retina, blank and other picture; whether vessels are bright; and the diameter."""
     window = bounding_window(field)
-    step = 1 + max(field[window].shape) // (6 * VIEW)  # Skipping pixels of a large field loses nothing here.
-    band, field = band[window][::step, ::step], np.ascontiguousarray(field[window][::step, ::step])
+    width = max(field[window].shape)
+    step = 1 + width // (6 * VIEW)  # Skipping pixels of a large field loses nothing here.
+    band, field = band[window][::step, ::step].astype(np.float32), field[window][::step, ::step]
+    if min(band.shape) > 2 * VIEW:  # Halving is several times faster than any other shrinking.
+        band = cv2.resize(band, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+        field = field[::2, ::2][: band.shape[0], : band.shape[1]]
     side = max(field.shape)
-    view = Canvas.of(band, white, field, side, VIEW / side)
+    view = Canvas.of(band, white, np.ascontiguousarray(field), side, VIEW / side)
     rows, columns = (VIEW - length for length in view.band.shape)
     outputs = infer("inspector", view, (rows // 2, rows - rows // 2, columns // 2, columns - columns // 2))
     odds = np.exp(outputs[:3] - outputs[:3].max())
-    return odds / odds.sum(), bool(outputs[3] > 0), side * step * max(math.exp(outputs[4]), 0.8)
+    return odds / odds.sum(), bool(outputs[3] > 0), width * max(math.exp(round(float(outputs[4]), 2)), 0.8)

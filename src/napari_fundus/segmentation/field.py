@@ -18,6 +18,7 @@ from .arrays import Mask, Pixels, Plane, percentiles
 THUMBNAIL_SIDE = 224  # Places the rim to about 0.2% of the diameter.
 RIM_STEP = 2.5  # Just inside a rim, the contrast with the surround is this many times that just outside.
 RIM_TOLERANCE = 1.2  # Thumbnail pixels between a circle and the outline points that count as on it.
+DEEPEST_FADE = 7  # Thumbnail pixels.
 LEAST_ON_CIRCLE = 0.3  # A field cut by bars, or dark on one side, still has this share of its outline on it.
 # Places along an outline, as shares of its length: on one arc, on two opposite arcs, and all round.
 TRIPLES = (np.arange(16)[:, None, None] / 16 + [[0, 0.1, 0.2], [0, 0.1, 0.55], [0, 0.33, 0.67]]).reshape(
@@ -28,17 +29,19 @@ SQUARE = np.ones((3, 3), np.uint8)
 
 @dataclass(frozen=True)
 class Field:
-    """Where the retina is, and the diameter in pixels of its round rim, if it has one."""
+    """Where the retina is. If its rim is round: the diameter, and the depth over which it fades, in pixels."""
 
     mask: Mask
     diameter: float | None
+    fade: float = 0
 
 
 class Outline(NamedTuple):
-    """A convex polygon's (x, y) corners, and the diameter of the circle that it follows, if any."""
+    """A convex polygon's (x, y) corners, and the `Field`'s two sizes."""
 
     corners: Pixels
     diameter: float | None
+    fade: float = 0
 
 
 def find_field(photo: Pixels) -> Field:
@@ -46,7 +49,7 @@ def find_field(photo: Pixels) -> Field:
     outline = _find_outline(photo)
     if outline is None:
         return Field(np.ones(photo.shape[:2], bool), None)
-    return Field(_fill(outline.corners, photo.shape).view(bool), outline.diameter)
+    return Field(_fill(outline.corners, photo.shape).view(bool), outline.diameter, outline.fade)
 
 
 def _find_outline(photo: Pixels) -> Outline | None:
@@ -66,8 +69,8 @@ def _find_outline(photo: Pixels) -> Outline | None:
     if step > 1 and max(stop - start) < 0.7 * max(height, width):  # A small field: look again, closer.
         closer = _find_outline(photo[start[1] : stop[1], start[0] : stop[0]])
         if closer is not None:
-            return Outline(closer.corners + start, closer.diameter)
-    return Outline(corners, found.diameter and found.diameter * step)
+            return closer._replace(corners=closer.corners + start)
+    return Outline(corners, found.diameter and found.diameter * step, found.fade * step)
 
 
 def _outline_within(thumbnail: Plane, page: Pixels, nested: bool = False) -> Outline | None:
@@ -134,7 +137,19 @@ def _outline_of(lit: Pixels, contrast: Plane) -> Outline | None:
     field = (lit.view(bool) | dim) & (reach <= (radius + 0.5) ** 2)
     field = cv2.morphologyEx(field.view(np.uint8), cv2.MORPH_OPEN, SQUARE)
     pieces = cv2.findContours(field, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
-    return Outline(cv2.convexHull(np.concatenate(pieces))[:, 0], 2 * radius + 1) if pieces else None
+    if not pieces:
+        return None
+    ring = field.view(bool) & (reach > max(radius - DEEPEST_FADE, 0) ** 2)
+    fade = _fade(radius + 0.5 - np.sqrt(reach[ring]), contrast[ring])
+    return Outline(cv2.convexHull(np.concatenate(pieces))[:, 0], 2 * radius + 1, fade)
+
+
+def _fade(depths: Pixels, contrasts: Pixels) -> float:
+    """Return how far inside a soft rim the contrast with the surround stops rising steeply."""
+    halves = (2 * np.maximum(depths, 0)).astype(int)
+    profile = np.bincount(halves, contrasts) / np.maximum(np.bincount(halves), 1)
+    is_level = profile[:-2] >= 0.94 * profile[2:]
+    return float(is_level.argmax() / 2 + 0.5) if is_level.any() else 0.0
 
 
 def _has_sharp_edge(contrast: Plane, region: Pixels) -> bool:
@@ -152,6 +167,7 @@ def _has_sharp_edge(contrast: Plane, region: Pixels) -> bool:
 def _fit_circle(points: Pixels, shape: tuple[int, ...]) -> tuple[float, float, float] | None:
     """Return the (x, y, radius) that most of an outline follows, ignoring notches, cuts and the frame."""
     rim = points[((points > 0) & (points < np.array(shape[::-1]) - 1)).all(axis=1)].astype(float)
+    rim = rim[:: 1 + len(rim) // 200]
     if len(rim) < 24:
         return None
     # A circle is linear in (2x, 2y, radius^2 - x^2 - y^2). Try those through many triples of points.

@@ -1,6 +1,7 @@
 """The pipeline: field of view, enhance, cluster, clean."""
 
 from dataclasses import dataclass, field, fields, replace
+from functools import cached_property
 from typing import Any
 
 import cv2
@@ -32,8 +33,8 @@ class Enhancement:
         The field's width in pixels, which all sizes were scaled by.
     polarity
         "dark" or "bright": how the vessels were taken to look.
-    quality
-        0 to 1. It falls with blur and darkness.
+    canvas
+        The band as the enhancer saw it.
     """
 
     image: Pixels = field(repr=False)
@@ -41,16 +42,20 @@ class Enhancement:
     enhanced: Plane = field(repr=False)
     field_diameter: float
     polarity: str
-    quality: float
     settings: Settings
     version: str = __version__
+    canvas: Canvas = field(repr=False)
+
+    @cached_property
+    def quality(self) -> float:
+        """How well the photograph shows fine vessels, from 0 to 1. It falls with blur and darkness."""
+        return quality(self.canvas)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Preprocessing(Enhancement):
-    """An enhancement that keeps its stages, at the size that they were worked at."""
+    """An enhancement that keeps its filter's `response`, at the canvas's size."""
 
-    canvas: Canvas = field(repr=False)
     response: Plane = field(repr=False)
 
     def stages(self) -> dict[str, Plane]:
@@ -106,7 +111,6 @@ def preprocess(
         enhanced=canvas.restore(enhancer.correct(response, canvas, settings), eye.fov),
         field_diameter=eye.diameter,
         polarity="bright" if eye.bright_vessels else "dark",
-        quality=quality(canvas),
         settings=settings,
         canvas=canvas,
         response=response,

@@ -43,7 +43,12 @@ class Enhancer:
 
 ENHANCERS = {
     "network": Enhancer(network.respond, (896, 1200)),
-    "ridge": Enhancer(ridge.respond, (ridge.DIAMETER, ridge.DIAMETER), ridge.correct),
+    "ridge": Enhancer(
+        ridge.respond,
+        (ridge.DIAMETER, ridge.DIAMETER),
+        ridge.correct,
+        unmeasurable="ridge marks a nearly fixed share of the pixels as vessel",
+    ),
     "bottomhat": Enhancer(
         bottomhat.respond,
         (0, 1080),
