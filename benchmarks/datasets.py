@@ -2,6 +2,7 @@
 
 import os
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 import napari_fundus as nf
@@ -48,3 +49,9 @@ def cases(name: str, split: str) -> list[Case]:
     if name in ("CHASE_DB1", "HRF"):
         images = [image for image in images if is_tuning(image) == (split == "tune")]
     return [Case(image, *(beside(image, folder) for folder in folders[1:])) for image in images]
+
+
+@cache
+def loaded(name: str, split: str) -> list:
+    """Return (photograph, truth, region to score) for each case of a split."""
+    return [case.load() for case in cases(name, split)]

@@ -1,0 +1,104 @@
+"""Tracing and calibration."""
+
+import time
+
+import cv2
+import numpy as np
+from datasets import NAMES, loaded
+
+import napari_fundus as nf
+from napari_fundus.analysis.scores import Scorer
+from napari_fundus.analysis.thinning import thin
+
+
+def tracing(split):
+    """Trace between the ends of gaps of 15 to 60 pixels, cut from the segments of DRIVE's true masks."""
+    yield (
+        "Gaps",
+        "Centreline within 2 px of the true one",
+        "of the true mask",
+        "Traced / true width",
+        "Median, slowest (ms)",
+    )
+    rng, near, on, widths, times = np.random.default_rng(0), [], [], [], []
+    for image, truth, _ in loaded("DRIVE", split):
+        result, found, skeleton = nf.segment(image), nf.measure(truth), np.zeros_like(truth)
+        skeleton[thin(truth)] = True
+        distances = [
+            cv2.distanceTransform(np.uint8(~mask), cv2.DIST_L2, cv2.DIST_MASK_PRECISE)
+            for mask in (skeleton, truth)
+        ]
+        for index in rng.choice(
+            np.flatnonzero([len(line) > 20 for line in found.centrelines]), 20, replace=False
+        ):
+            line = found.centrelines[index]
+            size = rng.integers(15, min(60, len(line)))
+            first = rng.integers(len(line) - size)
+            start = time.perf_counter()
+            traced = nf.trace(result, np.rint(line[first]), np.rint(line[first + size]))
+            times.append(1000 * (time.perf_counter() - start))
+            near += [*(distances[0][thin(traced)] <= 2)]
+            on += [*(distances[1][thin(traced)] <= 2)]
+            widths.append(traced.sum() / size / found.columns["width"][index])
+    yield (
+        len(times),
+        f"{np.mean(near):.1%}",
+        f"{np.mean(on):.1%}",
+        np.median(widths),
+        f"{np.median(times):.0f}, {max(times[1:]):.0f}",
+    )
+
+
+def _score(settings, examples):
+    return np.mean(
+        [Scorer(truth, fov).dice(nf.segment(image, settings=settings).mask) for image, truth, fov in examples]
+    )
+
+
+def calibration(split):
+    """Calibrate on a set's first three tuning images, and score on the split."""
+    yield "Set", "Method", "Dice before", "after", "Kept defaults", "Seconds"
+    for name in (name for name in NAMES["tune"] if name in NAMES["test"]):
+        images, truths, _ = zip(*loaded(name, "tune")[:3], strict=True)
+        for method in ("network", "ridge", "bottomhat"):
+            start = time.perf_counter()
+            tuned = nf.calibrate(images, truths, method=method)
+            seconds = f"{time.perf_counter() - start:.1f}"
+            scores = (
+                _score(settings, loaded(name, split))
+                for settings in (nf.Settings(method=method), tuned.settings)
+            )
+            yield name, f"`{method}`", *scores, "yes" if tuned.kept_defaults else "no", seconds
+
+
+def random_search(objective, bounds, population, cycles, rng):
+    best = (None, np.inf)
+    for cycle in range(cycles):
+        for point in rng.uniform(*np.transpose(bounds), (population * (2 if cycle == 0 else 1), len(bounds))):
+            best = min(best, (point, objective(point)), key=lambda pair: pair[1])
+        yield best
+
+
+def searches(split):
+    """Calibrate `bottomhat` on one CHASE_DB1 image, with ten seeds for each search."""
+    yield "Search", "Dice found: mean", "deviation", "worst", f"Dice on the {split} split"
+    image, truth, _ = loaded("CHASE_DB1", "tune")[0]
+    for name, optimizer in {"QIO": "qio", "SCA": "sca", "AOA": "aoa", "Random": random_search}.items():
+        runs = [
+            nf.calibrate(image, truth, method="bottomhat", optimizer=optimizer, seed=seed)
+            for seed in range(10)
+        ]
+        found, unseen = (
+            [run.after for run in runs],
+            [_score(run.settings, loaded("CHASE_DB1", split)) for run in runs],
+        )
+        yield (
+            name,
+            *(
+                f"{value:.4f}"
+                for value in (np.mean(found), np.std(found, ddof=1), min(found), np.mean(unseen))
+            ),
+        )
+
+
+BENCHMARKS = tracing, calibration, searches
