@@ -7,6 +7,7 @@ from hypothesis import settings
 from PIL import Image
 
 import napari_fundus as nf
+from napari_fundus.plugin.launch import obstacle
 
 settings.register_profile("quick", max_examples=30, derandomize=True, deadline=None, database=None)
 settings.load_profile("quick")
@@ -66,3 +67,17 @@ def visit(tmp_path, monkeypatch, small_phantoms):
         Image.fromarray(image).save(f"visit/{number}.png")
         nf.write_mask(f"truth/{number}.png", truth)
     return Path("visit")
+
+
+@pytest.fixture
+def viewer(request):
+    if reason := obstacle():
+        pytest.skip(f"needs a window, but {reason}")
+    import napari
+
+    qtbot = request.getfixturevalue("qtbot")
+    viewer = napari.Viewer()
+    yield viewer
+    if viewer in napari.Viewer._instances:
+        viewer.close()
+    qtbot.wait(1)

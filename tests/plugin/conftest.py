@@ -1,20 +1,6 @@
 import pytest
 
-from napari_fundus.plugin.launch import obstacle
-
-
-@pytest.fixture
-def viewer(request):
-    if reason := obstacle():
-        pytest.skip(f"needs a window, but {reason}")
-    import napari
-
-    qtbot = request.getfixturevalue("qtbot")
-    viewer = napari.Viewer()
-    yield viewer
-    if viewer in napari.Viewer._instances:
-        viewer.close()
-    qtbot.wait(1)
+import napari_fundus as nf
 
 
 @pytest.fixture
@@ -43,6 +29,4 @@ def image(viewer):
 
 @pytest.fixture
 def vessels(viewer, image, result):
-    import napari_fundus as nf
-
     return nf.show(result, viewer)

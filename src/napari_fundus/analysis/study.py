@@ -86,7 +86,11 @@ class Study:
     version: str = field(default=__version__)
 
     def __repr__(self) -> str:
-        return f"Study of {len(self.runs)} runs on {len(self.trials)} image(s)\n{self.overview.to_string(index=False)}"
+        table = self.overview.filter(
+            ["optimizer", "tests_won", "gap", "reached_optimum", "optimal_mask", "dice"]
+        )
+        text = table.to_string(index=False, float_format="{:.3g}".format)
+        return f"Study of {len(self.runs)} runs on {len(self.trials)} image(s)\n{text}"
 
 
 def compare_optimizers(

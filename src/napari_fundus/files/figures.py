@@ -11,12 +11,12 @@ from ..segmentation.arrays import Pixels, resize
 from ..segmentation.clustering import to_levels
 from ..segmentation.pipeline import preprocess
 
-INCHES, DPI = 7, 300
-COLUMNS, GUTTER, TITLE = 5, 8, 52  # The last two are in pixels.
+INCHES, DPI = 5.5, 300
+COLUMNS, GUTTER, TITLE = 5, 6, 44  # The last two are in pixels.
 
 
 def curves_figure(trial: Trial) -> Figure:
-    figure = Figure((INCHES, 2.4), dpi=160)
+    figure = Figure((7.5, 2.4), dpi=140)
     left, right = figure.subplots(
         1, 2, gridspec_kw={"left": 0.1, "right": 0.99, "bottom": 0.19, "top": 0.96, "wspace": 0.25}
     )
@@ -29,7 +29,7 @@ def plate_figure(trial: Trial) -> Figure:
     """Lay out the stages in a row, then a row for each optimiser."""
     rows = _panels(trial)
     height, width = rows[0][0][1].shape[:2]
-    across = INCHES * DPI // COLUMNS
+    across = int(INCHES * DPI) // COLUMNS
     scale = (across - GUTTER) / max(height, width)
     shape = max(round(height * scale), 1), max(round(width * scale), 1)
     down = shape[0] + TITLE
@@ -40,7 +40,7 @@ def plate_figure(trial: Trial) -> Figure:
             left, bottom = column * across + GUTTER // 2, (len(rows) - 1 - row) * down
             figure.figimage(resize(displayable(picture), fitted), left, bottom)
             place = (column + 0.5) / COLUMNS, (bottom + shape[0] + 10) / (len(rows) * down)
-            figure.text(*place, plain(title), ha="center", fontsize=7)
+            figure.text(*place, plain(title), ha="center", fontsize=6.5)
     return figure
 
 

@@ -20,11 +20,7 @@ def brief(value: object) -> str:
     if isinstance(value, float):
         small = 0 < abs(value) < 1e-3
         return (
-            ""
-            if value != value
-            else f"{value:.1e}"
-            if small
-            else f"{value:.{3 if abs(value) < 1000 else 0}f}"
+            "" if value != value else f"{value:.1e}" if small else f"{value:.{3 if abs(value) < 10 else 2}f}"
         )
     return "" if value is None else str(value)
 

@@ -20,7 +20,7 @@ from .writing import declare_outputs, write_atomically, write_table
 
 TABLES = ("runs", "summary", "tests", "overview")
 OUTPUTS = (*(f"{table}.csv" for table in TABLES), "settings.json", "report.html", "figures")
-PAGE_WIDTH = 1180
+PAGE_WIDTH = 1050
 
 
 def check_free(folder: PathLike) -> Path:
@@ -64,13 +64,13 @@ def _draw(numbered: tuple[int, Trial], folder: Path) -> tuple[int, str, str, str
     write_atomically(folder / f"{number + 1:03}-{name}-curves.pdf", document.getvalue())
     write_atomically(
         folder / f"{number + 1:03}-{name}-plate.jpg",
-        _encoded(plate, "JPEG", quality=85, dpi=(DPI, DPI), optimize=True),
+        _encoded(plate, "JPEG", quality=80, dpi=(DPI, DPI), optimize=True),
     )
     return number, trial.sample.name, _for_the_page(as_pixels(curves)), _for_the_page(plate)
 
 
 def _for_the_page(picture: Pixels) -> str:
-    return base64.b64encode(_encoded(picture, "WEBP", PAGE_WIDTH, quality=70, method=2)).decode()
+    return base64.b64encode(_encoded(picture, "WEBP", PAGE_WIDTH, quality=65, method=2)).decode()
 
 
 def _encoded(pixels: Pixels, kind: str, width: int | None = None, **options: object) -> bytes:

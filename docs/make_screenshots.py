@@ -1,0 +1,83 @@
+"""Remake the manual's screenshots from the two samples, in a real window: `python docs/make_screenshots.py`."""
+
+import contextlib
+import tempfile
+import time
+from pathlib import Path
+
+import cv2
+import napari
+from PIL import Image
+from qtpy.QtWidgets import QApplication
+
+import napari_fundus as nf
+
+IMAGES = Path(__file__).resolve().with_name("images")
+
+
+def settle(widget, seconds=0.8):
+    """Let the widget's work end, and the window be drawn."""
+    end = time.monotonic() + seconds
+    while time.monotonic() < end:
+        QApplication.processEvents()
+        time.sleep(0.005)
+        end = time.monotonic() + seconds if widget.busy else end
+
+
+def shoot(viewer, name, act=lambda widget: widget.run()):
+    dock, widget = viewer.window.add_plugin_dock_widget("napari-fundus", name)
+    settle(widget, 0.2)
+    viewer.fit_to_view()
+    act(widget)
+    settle(widget, 2)
+    picture = Image.fromarray(viewer.window.screenshot(flash=False)).convert("RGB")
+    picture.save(IMAGES / f"{name.split()[0].lower()}.webp", quality=85)
+    print(name, picture.size, widget.outcome.text())
+    viewer.window.remove_dock_widget(dock)
+
+
+def review_a_cohort(widget):
+    Path("visit").mkdir()
+    Path("truth").mkdir()
+    for seed in range(6):
+        image, truth = nf.phantom(seed)
+        Image.fromarray(cv2.GaussianBlur(image, (0, 0), 0.3 + seed / 2)).save(f"visit/eye-{seed}.png")
+        nf.write_mask(f"truth/eye-{seed}.png", truth)
+    for chooser, folder in [(widget.photographs, "visit"), (widget.out, "results"), (widget.truth, "truth")]:
+        chooser.line_edit.value = folder
+    widget.run()
+    settle(widget)
+    widget.open_row(0)
+
+
+def main():
+    viewer = napari.Viewer()
+    viewer.window.resize(1366, 768)
+    viewer.open_sample("napari-fundus", "retina")
+    shoot(viewer, "Segment")
+    shoot(viewer, "Correct", lambda widget: setattr(widget.tool, "value", "trace"))
+    shoot(viewer, "Measure")
+    viewer.layers.clear()
+    viewer.open_sample("napari-fundus", "retina")
+    shoot(viewer, "Preprocess")
+    viewer.layers.clear()
+
+    photograph, _ = viewer.open_sample("napari-fundus", "phantom")
+    nf.show(nf.segment(photograph.data, "bottomhat"))
+    shoot(viewer, "Evaluate")
+    for layer in viewer.layers[3:]:
+        viewer.layers.remove(layer)
+    shoot(
+        viewer,
+        "Calibrate",
+        lambda widget: (widget.settings.set(nf.Settings(method="bottomhat")), widget.run()),
+    )
+    shoot(viewer, "Compare optimisers")
+    viewer.layers.clear()
+    with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
+        shoot(viewer, "Batch", review_a_cohort)
+    viewer.close()
+
+
+if __name__ == "__main__":
+    main()

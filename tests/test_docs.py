@@ -1,0 +1,59 @@
+"""The manual's examples run, and its table of settings is true."""
+
+import doctest
+import re
+import shlex
+from importlib import import_module
+from pathlib import Path
+
+import pytest
+from typer.testing import CliRunner
+
+import napari_fundus as nf
+from napari_fundus.cli import app
+from napari_fundus.segmentation.settings import RULES
+
+ROOT = Path(__file__).resolve().parents[1]
+pytestmark = pytest.mark.usefixtures("visit")
+
+
+def blocks(page, language):
+    found = re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text(encoding="utf-8"), re.DOTALL)
+    assert found
+    return found
+
+
+def test_scripting():
+    names = {}
+    exec("\n".join(blocks("docs/scripting.md", "python")), names)
+    assert names["scores"].dice > 0.85
+    assert "hill_climb" in set(names["study"].runs.optimizer)
+
+
+@pytest.mark.parametrize("page", ["README.md", "docs/index.md"])
+def test_console_examples(page, viewer):
+    exec("\n".join(blocks(page, "python")), {})
+    assert viewer.layers["photograph vessels"].data.any()
+
+
+def test_commands():
+    for line in blocks("docs/command-line.md", "console")[0].splitlines():
+        assert CliRunner().invoke(app, shlex.split(line)[1:]).exit_code == 0, line
+
+
+def test_settings():
+    Path("s.json").write_text(blocks("docs/settings.md", "json")[0])
+    assert nf.Settings.load("s.json").clip == 97.5
+    page = (ROOT / "docs/settings.md").read_text(encoding="utf-8")
+    for name, rule in RULES.items():
+        default, values = (
+            getattr(nf.Settings(), name),
+            ", ".join(rule.choices) or f"{rule.low} to {rule.high}",
+        )
+        assert f"| `{name}` | {'found' if default is None else default} | {values} | {rule.help} |" in page
+
+
+@pytest.mark.parametrize("module", ["optimizers", "analysis.scores", "analysis.measures"])
+def test_docstrings(module):
+    failed, attempted = doctest.testmod(import_module(f"napari_fundus.{module}"))
+    assert (failed, attempted > 0) == (0, True)
