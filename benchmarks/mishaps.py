@@ -62,6 +62,13 @@ def _text(image, fov):
     return image
 
 
+def _scanned_slide(image, fov):
+    """Put a dim photograph on an uneven, tinted mount, between the black edges of the film."""
+    rows = np.linspace(-1, 1, len(image), dtype=np.float32)[:, None, None]
+    mount = np.float32([18, 28, 14]) * (1 - 0.4 * rows) * (np.abs(rows) < 0.95)
+    return np.where(fov[..., None], 0.5 * image + 20, mount)
+
+
 def _jpeg(image, fov):
     _, data = cv2.imencode(".jpg", image[..., ::-1], [cv2.IMWRITE_JPEG_QUALITY, 60])
     return cv2.imdecode(data, cv2.IMREAD_COLOR)[..., ::-1]
@@ -75,6 +82,7 @@ def blurred(image, fov, sigma=1.0):
 MISHAPS = {
     "white surround": _shade(lambda image, fov: np.where(fov[..., None], image, 255)),
     "grey surround": _shade(lambda image, fov: np.where(fov[..., None], image, 128)),
+    "scanned slide": _shade(_scanned_slide),
     "cut off": _move(_cut_off),
     "small field": _move(_small_field),
     "text": _shade(_text),

@@ -1,6 +1,7 @@
 """Remake the manual's screenshots from the two samples, in a real window: `python docs/make_screenshots.py`."""
 
 import contextlib
+import os
 import tempfile
 import time
 from pathlib import Path
@@ -51,6 +52,7 @@ def review_a_cohort(widget):
 
 
 def main():
+    os.environ["NAPARI_CONFIG"] = ""  # Default preferences.
     viewer = napari.Viewer()
     viewer.window.resize(1366, 768)
     viewer.open_sample("napari-fundus", "retina")

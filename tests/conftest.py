@@ -9,6 +9,7 @@ from PIL import Image
 import napari_fundus as nf
 from napari_fundus.plugin.launch import obstacle
 
+os.environ["NAPARI_CONFIG"] = ""  # Neither read nor change the developer's own preferences.
 settings.register_profile("quick", max_examples=30, derandomize=True, deadline=None, database=None)
 settings.load_profile("quick")
 
@@ -77,6 +78,7 @@ def viewer(request):
 
     qtbot = request.getfixturevalue("qtbot")
     viewer = napari.Viewer()
+    viewer.window.resize(1366, 768)
     yield viewer
     if viewer in napari.Viewer._instances:
         viewer.close()

@@ -34,7 +34,7 @@ def test_defaults_stay_when_the_gain_does_not_carry_over(photos):
 
 def test_only_the_checked_region_counts(photos):
     truth, checked = nf.segment(photos[0], threshold_shift=70).mask, np.zeros((320, 320), bool)
-    checked[:160], truth[160:] = True, True
+    checked[:160], truth[160:, :100] = True, True
     tuned = nf.calibrate(photos[0], truth, regions=checked, optimizer="sca")
     assert tuned.settings.threshold_shift == pytest.approx(70, abs=12)
     assert tuned.held_out is None

@@ -160,3 +160,19 @@ def test_bottomhat_masks_are_measured_only_once_edited(visit):
     edit()
     nf.measure_folder("out")
     assert table().density.notna().tolist() == [True, False, False]
+
+
+def test_masks_that_are_missing_inverted_or_left_unsaid(visit):
+    nf.write_mask("fov/0.png", np.tri(320))
+    nf.write_mask("truth/1.png", ~nf.read_mask("truth/1.png"))
+    assert nf.segment_files(visit, "out", truth="truth", fov="fov").unpaired == {"fov": 2}
+    assert "mostly lit" in table().message.iloc[1]
+    before = MASK.read_bytes()
+    nf.segment_files(visit, "out", measure=True)
+    assert MASK.read_bytes() == before
+
+
+def test_a_users_own_masks_folder_is_not_written_to(visit):
+    Path("truth").rename("masks")
+    with pytest.raises(ValueError, match="not ours"):
+        nf.segment_files(visit, ".", truth="masks")

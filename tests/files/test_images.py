@@ -76,6 +76,8 @@ def test_masks_as_people_save_them(tmp_path, truth):
     writers = {
         "01.png": pillow(lit),
         "labels.png": pillow(lit * (1 + np.arange(640) % 3).astype(np.uint8)),
+        "1 beside 255.png": pillow(lit * np.where(np.arange(640) < 300, 1, 255).astype(np.uint8)),
+        "many labels.tif": lambda path: tifffile.imwrite(path, lit * (1 + np.arange(640, dtype=np.int32))),
         "bool.png": pillow(truth),
         "bool.tif": lambda path: tifffile.imwrite(path, truth),
         "fax.tif": pillow(truth, compression="group4"),

@@ -46,8 +46,32 @@ def test_names_pair(files, pairs):
 
 
 def test_another_photographs_mask_does_not_pair(files):
-    files("in/a.jpg", "in/b.jpg", "gt/a_2.png", "gt/a_left.png", "gt/a_left_mask.png", "gt/b.png")
+    files(
+        "in/a.jpg",
+        "in/b.jpg",
+        "gt/a_2.png",
+        "gt/a_visit2.png",
+        "gt/a_left.png",
+        "gt/a_left_mask.png",
+        "gt/b.png",
+    )
     assert truths("in", "gt") == {"in/a.jpg": None, "in/b.jpg": "gt/b.png"}
+
+
+def test_another_patients_mask_does_not_pair(files):
+    files(
+        "in/p2/eye.jpg",
+        "in/p4/eye.jpg",
+        "in/ann/a.jpg",
+        "gt/ann/a.png",
+        "gt/bo/a.png",
+        *(f"gt/p{n}/eye.png" for n in "123"),
+    )
+    assert truths("in", "gt") == {
+        "in/ann/a.jpg": "gt/ann/a.png",
+        "in/p2/eye.jpg": "gt/p2/eye.png",
+        "in/p4/eye.jpg": None,
+    }
 
 
 def test_a_flat_folder_with_two_observers(files):

@@ -10,7 +10,7 @@ import napari_fundus as nf
 
 def test_evaluate(viewer, vessels, dock, click, result, truth, qapp):
     widget = dock("Evaluate")
-    assert click(widget) == "Scored over the field of view."
+    assert click(widget) == "Scored phantom vessels against phantom truth, over the field of view."
     assert widget.scores == nf.evaluate(result.mask, truth, result.fov)
     errors = viewer.layers["phantom vessels errors"]
     assert np.array_equal(errors.data, nf.error_map(result.mask, truth, result.fov))
@@ -98,3 +98,15 @@ def test_compare(viewer, image, dock, click, tmp_path, qtbot):
     widget.export(tmp_path)
     qtbot.waitUntil(lambda: not widget.busy, timeout=30_000)
     assert pd.read_csv(tmp_path / "runs.csv").dice.notna().sum() == 9
+
+
+def test_choices_survive_a_new_name_and_never_mix_two_eyes(
+    viewer, image, vessels, dock, click, photo, result
+):
+    widget, first_truth = dock("Evaluate"), viewer.layers["phantom truth"]
+    viewer.add_image(photo[::-1], name="other")
+    second = nf.show(nf.segment(photo[::-1]), viewer)
+    second.name = "final"
+    assert (widget.prediction.value, widget.truth.value) == (second, None)
+    widget.prediction.value = vessels
+    assert widget.truth.value is first_truth

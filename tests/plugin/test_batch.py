@@ -49,3 +49,18 @@ def test_a_mask_saved_meanwhile_by_someone_else_is_kept(widget, click):
     click(widget, widget.save_button)
     (kept,) = Path("out/masks").rglob("*edited*")
     assert np.array_equal(nf.read_mask(kept), theirs)
+
+
+def test_segment_never_replaces_a_saved_mask(widget, click, dock):
+    click(widget, widget.next_button)
+    click(widget, widget.previous_button)
+    corrected, segment = widget.opened.mask.data.copy(), dock("Segment")
+    segment.settings.controls["threshold_shift"].value = 9
+    click(segment)
+    assert np.array_equal(widget.opened.mask.data, corrected)
+
+
+def test_closing_the_viewer_saves_the_edits(viewer, widget):
+    painted = widget.opened.mask.data.copy()
+    viewer.close()
+    assert np.array_equal(nf.read_mask(f"out/{widget.records[0].row['mask']}"), painted)

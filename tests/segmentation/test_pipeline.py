@@ -108,7 +108,9 @@ def test_a_painted_field_limits_the_mask_but_not_the_size(photo, result):
 def test_specks_go(photo):
     def smallest(**settings):
         return np.bincount(
-            label(nf.segment(photo, "bottomhat", clip=85, field_diameter=540, **settings).mask).ravel()
+            label(
+                nf.segment(photo, "bottomhat", clip=85, field_diameter=540, **settings).mask, connectivity=1
+            ).ravel()
         ).min()
 
     assert smallest(min_speck=0) == 1

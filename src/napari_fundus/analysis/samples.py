@@ -10,6 +10,16 @@ import numpy as np
 from ..segmentation.arrays import Mask, Pixels, as_mask, as_photograph, as_region
 
 
+def as_truth(truth: Any, shape: tuple[int, ...] | None = None) -> Mask:
+    """Return a retina's true vessels, which never fill most of the frame."""
+    mask = as_mask(truth, "truth", shape)
+    if np.count_nonzero(mask) > 0.6 * mask.size:
+        raise ValueError(
+            "The truth is mostly lit, like a field of view or a negative: give white vessels on black."
+        )
+    return mask
+
+
 class Labelled(NamedTuple):
     """A photograph, and the masks that are known to fit it."""
 
@@ -22,7 +32,7 @@ class Labelled(NamedTuple):
         photo = as_photograph(image)
         return cls(
             photo,
-            None if truth is None else as_mask(truth, "truth", photo.shape),
+            None if truth is None else as_truth(truth, photo.shape),
             None if fov is None else as_region(fov, photo.shape),
         )
 
@@ -60,6 +70,8 @@ def as_samples(
     if not pictures:
         raise ValueError("There are no images: give at least one.")
     if all(isinstance(picture, Sample) for picture in pictures):
+        if truths is not None or fovs is not None:
+            raise ValueError("These images bring their own masks: give truth and fov to find_images.")
         return pictures
     names = list(images) if isinstance(images, Mapping) else [f"image {n + 1}" for n in range(len(pictures))]
     columns = zip(pictures, one_each(truths, names, "truths"), one_each(fovs, names, "fovs"), strict=True)

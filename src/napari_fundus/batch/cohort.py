@@ -25,7 +25,7 @@ from ..segmentation.settings import SettingsLike, resolve
 from ..workers import run_all
 from .folder import TABLE, Layout, Ledger
 from .job import Job, run
-from .records import ERROR, OK, Record, Wanted
+from .records import ERROR, OK, Record, Wanted, stamp_of
 
 MOST_PROBLEMS_SHOWN = 10
 
@@ -46,6 +46,8 @@ class Cohort:
         The names and messages of the first few inputs that are not ok.
     passed_over
         The suffixes of files in the folders that are no pictures, with their counts.
+    unpaired
+        How many inputs found no "truth" mask, and how many no "fov" mask, where those were given.
     """
 
     folder: Path
@@ -56,6 +58,7 @@ class Cohort:
     region: str | None
     problems: Sequence[str]
     passed_over: Mapping[str, int] = field(default_factory=dict)
+    unpaired: Mapping[str, int] = field(default_factory=dict)
 
     @property
     def failed(self) -> int:
@@ -64,6 +67,9 @@ class Cohort:
     def __repr__(self) -> str:
         counts = ", ".join(f"{count} {status}" for status, count in self.counts.items())
         lines = [f"{counts}{f' ({self.reused} done before)' if self.reused else ''}.", *self.problems]
+        lines += [
+            f"No {kind} mask pairs with {count} of the inputs." for kind, count in self.unpaired.items()
+        ]
         if self.passed_over:
             kinds = ", ".join(
                 f"{count} {suffix or 'with no suffix'}" for suffix, count in self.passed_over.items()
@@ -112,10 +118,14 @@ def segment_files(
     layout = Layout.for_segmenting(absolute(out), settings)
 
     def plan(source: Source, old: Record | None) -> Record:
-        """Keep the truth and the measures of an earlier run, where this one does not speak of them."""
+        """Keep the masks and the measures of an earlier run, where this one does not speak of them."""
         if old is None:
             return Record(source, Wanted(whole_image, measure, pixel_size_um))
-        source = source if truth else replace(source, truth=old.source.truth)
+        source = replace(
+            source,
+            truth=source.truth if truth else old.source.truth,
+            fov=source.fov if fov else old.source.fov,
+        )
         wanted = Wanted(whole_image, measure or old.wanted.measure, pixel_size_um or old.wanted.pixel_size_um)
         return _revised(old, source, wanted)
 
@@ -123,7 +133,9 @@ def segment_files(
         _check_names(ledger, sources)
         jobs = (Job(layout, plan(source, ledger.get(source.name))) for source in sources)
         cohort = _carry_out(ledger, jobs, len(sources), workers, scheduler, progress)
-    return replace(cohort, passed_over=passed_over)
+    asked = [name for name, given in [("truth", truth), ("fov", fov)] if given]
+    unpaired = Counter(name for source in sources for name in asked if getattr(source, name) is None)
+    return replace(cohort, passed_over=passed_over, unpaired=unpaired)
 
 
 def measure_folder(
@@ -165,10 +177,10 @@ def read_records(out: PathLike) -> tuple[Layout, list[Record]]:
 def save_correction(layout: Layout, record: Record, mask: Mask, replacing: Mask) -> Record:
     """Save a grader's mask for one input, and redo its row. `replacing` is the mask that they started from."""
     path = layout.mask(record.source.name)
+    if path.exists() and not any(np.array_equal(read_mask(path), known) for known in (replacing, mask)):
+        shutil.copyfile(path, unused_path(path, "edited"))  # Someone else's work, saved meanwhile.
+    write_mask(path, mask)
     with Ledger.open(layout) as ledger:
-        if path.exists() and not any(np.array_equal(read_mask(path), known) for known in (replacing, mask)):
-            shutil.copyfile(path, unused_path(path, "edited"))  # Someone else's work, saved meanwhile.
-        write_mask(path, mask)
         record = run(Job(layout, ledger.get(record.source.name) or record, may_segment=False))
         ledger.put(record)
         ledger.publish()
@@ -193,13 +205,20 @@ def _check_names(ledger: Ledger, sources: list[Source]) -> None:
         if name not in files:
             if name.partition("/")[0] in roots and not Path(old).exists():
                 deleted.append(record)
-        elif files[name] != old and Path(old).exists() and not filecmp.cmp(old, files[name], shallow=False):
+        elif files[name] != old and not _is_same_file(files[name], record):
             raise ValueError(
                 f"{files[name]} would share the output name {name} with {old}, which is in "
                 f"{ledger.layout.path} already: choose another results folder."
             )
     for record in deleted:
         ledger.put(replace(record, stamp=""), listed=False)
+
+
+def _is_same_file(path: str, record: Record) -> bool:
+    """Tell a photograph that was moved or copied from a namesake. One that is gone has left only its size."""
+    if Path(record.source.image).exists():
+        return filecmp.cmp(record.source.image, path, shallow=False)
+    return not record.stamp or record.stamp.split(",")[0] == stamp_of(path).split(",")[0]
 
 
 def _carry_out(
@@ -210,7 +229,7 @@ def _carry_out(
     scheduler: str | None,
     progress: Progress,
 ) -> Cohort:
-    counts, scores, problems = Counter({OK: 0}), defaultdict[str, list[float]](list), list[str]()
+    counts, scores, problems = Counter({OK: 0}), defaultdict[tuple[str, str], list[float]](list), list[str]()
     regions, reused = Counter[str](), 0
 
     def tally(record: Record) -> None:
@@ -221,7 +240,7 @@ def _carry_out(
         if "region" in row:
             regions[row["region"]] += 1
             for name in SCORES:
-                scores[name] += [] if math.isnan(row[name]) else [row[name]]
+                scores[row["region"], name] += [] if math.isnan(row[name]) else [row[name]]
         progress(counts.total(), total)
 
     def undone() -> Iterator[Job]:
@@ -243,7 +262,6 @@ def _carry_out(
                 tally(record)
     finally:
         ledger.publish()
-    means = {name: fmean(values) if values else math.nan for name, values in scores.items()}
-    return Cohort(
-        ledger.layout.path, counts, reused, means, regions.total(), next(iter(regions), None), problems
-    )
+    region, scored = regions.most_common(1)[0] if regions else (None, 0)  # Runs may have differed in region.
+    means = {name: fmean(values or [math.nan]) for (where, name), values in scores.items() if where == region}
+    return Cohort(ledger.layout.path, counts, reused, means, scored, region, problems)

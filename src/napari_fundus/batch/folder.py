@@ -64,6 +64,10 @@ class Layout:
                     f"{path} holds masks made with other settings ({'; '.join(differences)}): "
                     "use the same settings, or another folder."
                 )
+        elif taken := [name for name in ("masks", "sheet") if any((path / name).glob("*"))]:
+            raise ValueError(
+                f"{path} has a folder {taken[0]} that is not ours: choose another results folder."
+            )
         else:
             about = {
                 "format_version": FORMAT_VERSION,

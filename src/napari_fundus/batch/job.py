@@ -7,6 +7,7 @@ from typing import Any
 
 from ..analysis.measures import SUMMARY, measure, square_pixel_size
 from ..analysis.pictures import thumbnail
+from ..analysis.samples import as_truth
 from ..analysis.scores import evaluate
 from ..files.images import encode_mask, encode_picture, read_image, read_mask, read_pixel_size
 from ..files.writing import explain, unused_path, write_atomically
@@ -64,7 +65,8 @@ def _update(job: Job) -> Record:
     photo = as_photograph(read_image(source.image))
     fov = as_mask(read_mask(source.fov), "field of view", photo.shape) if source.fov else None
     path, inputs = layout.mask(source.name), digest(photo, fov)
-    mask, notes = _saved_mask(path), []
+    notes: list[str] = []
+    mask = _saved_mask(path, notes)
 
     is_ours = mask is None or digest(mask) == made.get("mask")
     if job.may_segment and (mask is None or inputs != made.get("inputs")):
@@ -73,6 +75,10 @@ def _update(job: Job) -> Record:
         if is_ours:
             mask = result.mask
             write_atomically(path, encode_mask(mask), scratch=layout.path)
+        elif not made and digest(mask) != digest(result.mask):
+            notes.append(
+                "A mask of unknown origin was here already, and is kept: delete it to have it redone."
+            )
         if not made or digest(mask) == digest(result.mask):
             facts = {
                 name: getattr(result, name) for name in ("quality", "field_diameter", "polarity", "version")
@@ -88,7 +94,14 @@ def _update(job: Job) -> Record:
         )
     mask = as_mask(mask, "edited mask, whose input may have changed,", photo.shape)
 
-    row = {"file": source.name, "status": OK, "edited": edited, "source": source.image, "truth": source.truth}
+    row = {
+        "file": source.name,
+        "status": OK,
+        "edited": edited,
+        "source": source.image,
+        "truth": source.truth,
+        "fov": source.fov,
+    }
     row |= made["facts"] | {"mask": path.relative_to(layout.path).as_posix()}
     row["poor_quality"] = row["quality"] < POOR
     region = find_field(photo).mask if fov is None else fov
@@ -108,13 +121,14 @@ def _update(job: Job) -> Record:
     return replace(job.record, stamp=stamp, made=made, row=row | {"message": " ".join(notes)})
 
 
-def _saved_mask(path: Path) -> Mask | None:
+def _saved_mask(path: Path, notes: list[str]) -> Mask | None:
     if not path.exists():
         return None
     try:
         return read_mask(path)
     except ValueError:  # No mask at all, but it is not for us to destroy.
-        path.rename(unused_path(path, "unreadable"))
+        kept = path.rename(unused_path(path, "unreadable"))
+        notes.append(f"The saved mask could not be read, and is kept as {kept.name}.")
         return None
 
 
@@ -122,7 +136,7 @@ def _scores(job: Job, mask: Mask, fov: Mask) -> dict[str, Any]:
     if job.record.source.truth is None:
         return {}
     scores = evaluate(
-        mask, read_mask(job.record.source.truth), None if job.record.wanted.whole_image else fov
+        mask, as_truth(read_mask(job.record.source.truth)), None if job.record.wanted.whole_image else fov
     )
     return {name: getattr(scores, name) for name in SCORE_COLUMNS}
 

@@ -16,7 +16,7 @@ from ..segmentation.arrays import Pixels
 OK, SKIPPED, ERROR = "ok", "skipped", "error"
 BASICS = ("file", "status", "message", "edited", "quality", "poor_quality")
 SCORE_COLUMNS = ("region", *SCORES)
-DETAILS = ("mask", "field_diameter", "polarity", "mse", "optimal_mse", "source", "truth", "version")
+DETAILS = ("mask", "field_diameter", "polarity", "mse", "optimal_mse", "source", "truth", "fov", "version")
 COLUMNS = (*BASICS, *SCORE_COLUMNS, *SUMMARY, *DETAILS)
 
 

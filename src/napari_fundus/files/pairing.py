@@ -16,7 +16,9 @@ from .images import PathLike, read_image, read_mask
 Words = tuple[str, ...]
 SPLITS = {"test", "training"}  # DRIVE has these in its images' names, but not in its labels'.
 LABEL_PREFIXES = {"mask", "label", "labels", "gt", "truth", "seg", "fov", "vessel", "vessels", "manual"}
-ANOTHER_PHOTOGRAPH = re.compile(r"\(?\d+\)?|[lr]|left|right|o[ds]")  # a_2.png and a_left.png are not a.jpg's.
+ANOTHER_PHOTOGRAPH = re.compile(
+    r"(visit|day|week|month|year|[vt])?\(?\d+\)?|[lr]|left|right|o[ds]"
+)  # a_2.png and a_left.png are not a.jpg's.
 
 
 @dataclass(frozen=True, slots=True)
@@ -96,7 +98,11 @@ def _pair(images: Iterable[str], masks: list[str], option: str) -> dict[str, str
     for mask in masks:
         namesakes = next((by_words[words] for words in _mask_keys(mask) if words in by_words), None)
         for image in _nearest(namesakes, mask, option) if namesakes else []:
-            if paired.setdefault(image, mask) != mask:
+            rival = paired.setdefault(image, mask)
+            lead = _shared(mask, image) - _shared(rival, image) if Path(rival).name == Path(mask).name else 0
+            if lead > 0:
+                paired[image] = mask
+            elif rival != mask and lead == 0:
                 raise ValueError(
                     f"Two masks fit {image}: {paired[image]} and {mask}. Choose one set, by giving --{option} "
                     f"a narrower folder or a glob, such as '{_glob_like(paired[image], image)}'."
@@ -115,12 +121,26 @@ def _nearest(namesakes: dict[str | None, list[str]], mask: str, option: str) -> 
     images = groups[0] if groups else namesakes[None]
     for folder in _folders(mask)[::-1]:
         images = [image for image in images if folder in _folders(image)] or images
+    images = [image for image in images if not _is_anothers(mask, image)]
     if len({Path(image).parent for image in images}) > 1:
         raise ValueError(
             f"The mask {mask} fits both {images[0]} and {images[-1]}: "
             f"put the --{option} masks in folders named like those of the photographs."
         )
     return images
+
+
+def _is_anothers(mask: str, image: str) -> bool:
+    """Tell whether two files lie in folders that differ only by a number, such as patient1 and patient2."""
+    ours, theirs = set(_folders(mask)), set(_folders(image))
+    return bool(
+        {re.sub(r"\d+", "#", name) for name in ours - theirs}
+        & {re.sub(r"\d+", "#", name) for name in theirs - ours}
+    )
+
+
+def _shared(mask: str, image: str) -> int:
+    return len(set(_folders(mask)) & set(_folders(image)))
 
 
 def _image_keys(image: str) -> set[Words]:

@@ -1,7 +1,7 @@
 """Menus of layers, which offer the likely one."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, Self
 
 from magicgui.widgets import ComboBox
 from napari import Viewer
@@ -10,8 +10,8 @@ from qtpy.QtCore import QObject
 from qtpy.QtWidgets import QComboBox
 
 from .inputs import lit_share, looks_like_a_mask
-from .outputs import role_of
-from .results import CORRECTED, FIELD, TRUTH, VESSELS
+from .outputs import role_of, source_of
+from .results import CORRECTED, FIELD, SAVED, TRUTH, VESSELS
 
 Test = Callable[[Layer], bool]
 
@@ -38,6 +38,7 @@ class LayerChoice(ComboBox):
         super().__init__(choices=choices, label=label, tooltip=tooltip, nullable=blank is not None)
         self.native.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self._viewer, self._likely = viewer, likely
+        self._leader: LayerChoice | None = None
         self._offer(*viewer.layers, *viewer.layers.selection)
         on_layers_changed(viewer, self.native, self._offer)
 
@@ -47,22 +48,55 @@ class LayerChoice(ComboBox):
             raise ValueError(f"No layer is chosen as {self.label}: open or make one, and choose it.")
         return self.value
 
+    def follow(self, leader: "LayerChoice") -> Self:
+        """When the leader moves to another eye, choose that eye's likely layer, or none."""
+
+        def catch_up() -> None:
+            eye = _photograph_behind(self._viewer, leader.value)
+            if self.value is None or _photograph_behind(self._viewer, self.value) not in (eye, None):
+                self.value = None
+                self._offer(*self._viewer.layers)
+
+        self._leader = leader
+        leader.changed.connect(catch_up)
+        catch_up()
+        return self
+
     def _offer(self, *new: Layer) -> None:
-        self.reset_choices()
-        for layer in new:
-            if self._likely and layer in self.choices and self._likely(layer):
-                self.value = layer
+        chosen = self.value
+        with self.changed.blocked():  # A new name would make magicgui choose another layer.
+            self.reset_choices()
+            for layer in (chosen, *filter(self._is_likely, new)):
+                if layer in self.choices:
+                    self.value = layer
+        if self.value is not chosen:
+            self.changed.emit(self.value)
+
+    def _is_likely(self, layer: Layer) -> bool:
+        eye = self._leader and _photograph_behind(self._viewer, self._leader.value)
+        is_anothers = eye is not None and _photograph_behind(self._viewer, layer) not in (eye, None)
+        return self._likely is not None and not is_anothers and self._likely(layer)
+
+
+def _photograph_behind(viewer: Viewer, layer: Layer | None) -> Layer | None:
+    """Return the photograph that one of our layers came from, or that a user's mask was opened after."""
+    while layer is not None and role_of(layer) is not None:
+        layer = source_of(layer)
+    if layer is None or layer not in viewer.layers:
+        return None
+    return next(filter(_is_photograph, reversed(viewer.layers[: viewer.layers.index(layer) + 1])), None)
+
+
+def _is_photograph(layer: Layer) -> bool:
+    return isinstance(layer, Image) and role_of(layer) is None and not looks_like_a_mask(layer)
 
 
 def photograph_choice(viewer: Viewer, or_corrected: bool = False) -> LayerChoice:
     def fit(layer: Layer) -> bool:
         return isinstance(layer, Image) and role_of(layer) in (None, CORRECTED if or_corrected else None)
 
-    def likely(layer: Layer) -> bool:
-        return role_of(layer) is None and not looks_like_a_mask(layer)
-
     corrected = " Or Preprocess's corrected layer, which is only clustered." if or_corrected else ""
-    return LayerChoice(viewer, "Image", f"A photograph of the retina.{corrected}", fit, likely)
+    return LayerChoice(viewer, "Image", f"A photograph of the retina.{corrected}", fit, _is_photograph)
 
 
 def vessels_choice(
@@ -78,19 +112,29 @@ def vessels_choice(
     def likely(layer: Layer) -> bool:
         return first(layer) if any(map(first, viewer.layers)) else second(layer)
 
-    return LayerChoice(viewer, label, tooltip, lambda layer: _may_be_vessels(layer, kinds), likely)
+    return LayerChoice(
+        viewer, label, tooltip, lambda layer: _may_be_vessels(layer, kinds), likely, "choose a layer"
+    )
 
 
-def truth_choice(viewer: Viewer, blank: str) -> LayerChoice:
+def truth_choice(viewer: Viewer, leader: LayerChoice, blank: str) -> LayerChoice:
     tooltip = "The true vessels, as a Labels layer or a black and white image."
-    return LayerChoice(viewer, "Truth", tooltip, _may_be_vessels, _is_truth, blank)
+    return LayerChoice(viewer, "Truth", tooltip, _may_be_vessels, _is_truth, blank).follow(leader)
 
 
-def region_choice(viewer: Viewer, label: str, tooltip: str, blank: str) -> LayerChoice:
+def region_choice(
+    viewer: Viewer, leader: LayerChoice, label: str, tooltip: str, blank: str, likely: Test | None = None
+) -> LayerChoice:
     def fit(layer: Layer) -> bool:
         return isinstance(layer, Shapes) or role_of(layer) == FIELD or _is_users_mask(layer)
 
-    return LayerChoice(viewer, label, tooltip, fit, blank=blank)
+    return LayerChoice(viewer, label, tooltip, fit, likely, blank).follow(leader)
+
+
+def field_choice(viewer: Viewer, image: LayerChoice, likely: Test | None = None) -> LayerChoice:
+    return region_choice(
+        viewer, image, "Field of view", "The region to look in, painted or drawn.", "automatic", likely
+    )
 
 
 def _may_be_vessels(layer: Layer, kinds: tuple[type, ...] = (Labels, Image)) -> bool:
@@ -98,7 +142,7 @@ def _may_be_vessels(layer: Layer, kinds: tuple[type, ...] = (Labels, Image)) -> 
 
 
 def _is_our_vessels(layer: Layer) -> bool:
-    return role_of(layer) == VESSELS
+    return role_of(layer) in (VESSELS, SAVED)
 
 
 def _is_truth(layer: Layer) -> bool:

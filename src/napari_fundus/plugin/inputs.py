@@ -34,10 +34,11 @@ def stack_shape(layer: Layer) -> Index:
 
 def shown_index(viewer: Viewer, layer: Layer) -> Index:
     """Return which picture of a stack the viewer shows."""
-    place = layer.world_to_data(viewer.dims.point)
-    return tuple(
-        int(np.clip(round(at), 0, size - 1)) for at, size in zip(place, stack_shape(layer), strict=False)
-    )
+    places = zip(layer.world_to_data(viewer.dims.point), sizes := stack_shape(layer), strict=False)
+    index = tuple(round(at) if size > 1 else 0 for at, size in places)
+    if not all(0 <= at < size for at, size in zip(index, sizes, strict=True)):
+        raise ValueError(f"{layer.name} has no picture at this place in the stack: choose a layer that has.")
+    return index
 
 
 @dataclass(frozen=True)
@@ -93,7 +94,7 @@ def later_mask(viewer: Viewer, layer: Layer, name: str, index: Index | None = No
     if any(at >= size for at, size in zip(index, stack_shape(layer), strict=True)):
         raise ValueError(f"The {name} has fewer pictures than the stack: choose one with as many.")
     data = full_resolution(layer)[index] if index else full_resolution(layer)
-    if isinstance(layer, Labels):
+    if isinstance(layer, Labels) and not str(layer.source.path).lower().endswith((".jpg", ".jpeg")):
         painted = data != 0  # A copy, since the user may paint on. For a lazy array, this is lazy too.
         return lambda: np.asarray(painted)
     return lambda: as_mask(data, name)

@@ -15,6 +15,7 @@ from .inputs import Index, shown_index
 from .outputs import colours, publish
 
 VESSELS, TRUTH, FIELD, CORRECTED = "vessels", "truth", "field of view", "corrected"
+SAVED = "saved vessels"  # A results folder's mask. Its own role keeps Segment from replacing it.
 VESSEL_COLOUR = (0, 255, 255)  # The farthest from a retina's orange.
 
 
@@ -34,7 +35,9 @@ def show(result: Segmentation, viewer: Viewer | None = None) -> Labels:
 
 def show_vessels(viewer: Viewer, source: Layer, results: Mapping[Index, Segmentation]) -> Labels:
     masks = stacked({index: result.mask for index, result in results.items()})
-    return show_mask(viewer, source, VESSELS, masks, metadata=provenance(results))
+    layer = show_mask(viewer, source, VESSELS, masks, metadata=provenance(results))
+    layer.visible = True
+    return layer
 
 
 def show_mask(

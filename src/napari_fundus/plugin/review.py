@@ -16,7 +16,7 @@ from ..progress import Progress
 from ..segmentation.arrays import Mask
 from ..segmentation.pipeline import Segmentation, segment
 from .outputs import is_untouched, source_of
-from .results import TRUTH, VESSELS, provenance, show_mask
+from .results import SAVED, TRUTH, provenance, show_mask
 
 
 @dataclass(frozen=True)
@@ -52,12 +52,12 @@ class Opened:
         if loaded.truth is not None:
             show_mask(viewer, self.photograph, TRUTH, loaded.truth, TRUTH_COLOUR, visible=False)
         self.mask = show_mask(
-            viewer, self.photograph, VESSELS, loaded.mask, metadata=provenance({(): loaded.result})
+            viewer, self.photograph, SAVED, loaded.mask, metadata=provenance({(): loaded.result})
         )
         viewer.fit_to_view()
 
     def is_edited(self) -> bool:
-        return self.mask in self._viewer.layers and not np.array_equal(self.mask.data != 0, self._saved)
+        return not np.array_equal(self.mask.data != 0, self._saved)
 
     def saving(self) -> Callable[[Progress], Record]:
         """Return the work of saving the mask as it is now."""

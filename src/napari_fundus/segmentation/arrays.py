@@ -67,9 +67,10 @@ def as_mask(mask: ArrayLike, name: str = "mask", shape: tuple[int, ...] | None =
         return np.ascontiguousarray(values)
     top = float(values.max())
     sample = values[:: 1 + len(values) // 256]
-    if np.unique(sample).size <= MOST_LABELS:
-        # Labels 1, 2 and 3 are all vessel, but 2 beside 254 is a palette's idea of black.
-        return np.asarray(values > (top / 16 if top > MOST_LABELS else 0))
+    is_label_image = values.dtype.kind in "iu" and values.itemsize > 2 and np.median(sample) == 0
+    if is_label_image or np.unique(sample).size <= MOST_LABELS:
+        # On a ground of 0, every label is vessel. But 2 beside 254 is a palette's idea of black.
+        return np.asarray(values > (top / 16 if sample.min() > 0 and top > MOST_LABELS else 0))
     if _share_of_shading(sample / np.float32(top)) > MOST_SHADING:
         raise ValueError(
             f"The {name} looks like a photograph, with many shades: choose a black and white mask."

@@ -16,7 +16,9 @@ import numpy as np
 from .arrays import Mask, Pixels, Plane, percentiles
 
 THUMBNAIL_SIDE = 224  # Places the rim to about 0.2% of the diameter.
-RIM_STEP = 2.5  # Just inside a rim, the contrast with the surround is this many times that just outside.
+# Just inside a rim, the contrast with the surround is this many times that just outside. A light surround
+# was painted on, so it is flat. A dark one was photographed, and a slide's mount is the least even.
+LIGHT_STEP, DARK_STEP, MOUNT_STEP = 8, 2.5, 1.5
 RIM_TOLERANCE = 1.2  # Thumbnail pixels between a circle and the outline points that count as on it.
 DEEPEST_FADE = 7  # Thumbnail pixels.
 LEAST_ON_CIRCLE = 0.3  # A field cut by bars, or dark on one side, still has this share of its outline on it.
@@ -79,11 +81,19 @@ def _outline_within(thumbnail: Plane, page: Pixels, nested: bool = False) -> Out
     for surround in _corner_colours(thumbnail, page):
         bands = cv2.split(cv2.absdiff(thumbnail, (*surround, 0, 0, 0)[:4]))  # type: ignore[call-overload]
         contrast = reduce(np.maximum, bands) * page
+        is_dark = max(surround) < 0.25 * thumbnail.max()
         for lit in _thresholded(contrast):
-            outline = _outline_of(lit, contrast)
+            outline = _outline_of(lit, contrast, DARK_STEP if is_dark else LIGHT_STEP)
             if outline is not None and outline.diameter:
                 return outline
             angular = angular or outline
+        # An uneven surround, such as a slide's mount, needs a higher threshold. So high, only a large disc
+        # can be trusted, since a smaller one may be the optic disc.
+        for share in (0.15, 0.25, 0.35) if is_dark else ():
+            lit = (contrast > share * contrast.max()).view(np.uint8)
+            outline = _outline_of(lit, contrast, MOUNT_STEP) if 0.45 < lit.mean() < 0.85 else None
+            if outline is not None and (outline.diameter or 0) > 0.85 * min(lit.shape):
+                return outline
     if angular is None or nested:
         return None
     # A photograph pasted on a page, or turned in an editor, has a second surround inside the first.
@@ -111,7 +121,7 @@ def _thresholded(contrast: Plane) -> Iterator[Pixels]:
     yield (contrast > top / 200).view(np.uint8)  # A flat surround, of nearly the field's own shade.
 
 
-def _outline_of(lit: Pixels, contrast: Plane) -> Outline | None:
+def _outline_of(lit: Pixels, contrast: Plane, step: float) -> Outline | None:
     """Outline the lit pixels, if they end in a sharp edge."""
     lit = cv2.morphologyEx(lit, cv2.MORPH_OPEN, SQUARE)
     contours = sorted(cv2.findContours(lit, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)[0], key=cv2.contourArea)
@@ -121,12 +131,14 @@ def _outline_of(lit: Pixels, contrast: Plane) -> Outline | None:
     parts = [part for part in contours if cv2.contourArea(part) >= cv2.contourArea(contours[-1]) / 8]
     points = np.concatenate(parts)[:, 0]
     corners = cv2.convexHull(points)[:, 0]
-    if not _has_sharp_edge(contrast, _fill(corners, lit.shape)):
+    if not _has_sharp_edge(contrast, _fill(corners, lit.shape), step):
         return None
 
     circle = _fit_circle(points, lit.shape)
-    if circle is None:
-        return Outline(corners, None)
+    if circle is None:  # Any shape may be a field, so long as there is nothing else in the frame.
+        within = _fill(corners, lit.shape).view(bool)
+        is_alone = percentiles(contrast[~within], 90)[0] < percentiles(contrast[within], 50)[0] / 6
+        return Outline(corners, None) if is_alone else None
     x, y, radius = circle
     rows, columns = np.ogrid[: lit.shape[0], : lit.shape[1]]
     reach = (columns - x).astype(np.float32) ** 2 + (rows - y).astype(np.float32) ** 2
@@ -152,15 +164,15 @@ def _fade(depths: Pixels, contrasts: Pixels) -> float:
     return float(is_level.argmax() / 2 + 0.5) if is_level.any() else 0.0
 
 
-def _has_sharp_edge(contrast: Plane, region: Pixels) -> bool:
+def _has_sharp_edge(contrast: Plane, region: Pixels, step: float) -> bool:
     """Tell a rim from a line of equal shade, which is what a threshold finds where there is no rim."""
     near = cv2.dilate(region, SQUARE)
     outside = contrast[cv2.dilate(near, SQUARE, iterations=2) > near]
     edge = cv2.dilate(1 - region, SQUARE, iterations=3) & region
     if outside.size < 20:
         return False
-    return percentiles(contrast[edge.view(bool)], 50)[0] > RIM_STEP * max(
-        percentiles(outside, 75)[0], float(contrast.max()) / 100
+    return percentiles(contrast[edge.view(bool)], 50)[0] > step * max(
+        percentiles(outside, 75)[0], float(contrast.max()) / 300
     )
 
 

@@ -150,8 +150,14 @@ def segment(
     ValueError
         For bad input, with the cause and the remedy.
     """
-    settings = resolve(settings, **changes, **({"method": method} if method else {}))
+    changes |= {"method": method} if method else {}
+    settings = resolve(settings, **changes)
     if isinstance(image, Enhancement):
+        for name in ENHANCING:
+            if name in changes and changes[name] != getattr(image.settings, name):
+                raise ValueError(
+                    f"This image is enhanced already, so its {name} cannot change: give the photograph."
+                )
         ready = _within(image, fov)
         settings = replace(settings, **{name: getattr(ready.settings, name) for name in ENHANCING})
     else:
@@ -166,7 +172,9 @@ def segment(
 def draw_mask(levels: Pixels, threshold: int, field_diameter: float, settings: Settings) -> Mask:
     """Return the pixels above the shifted threshold, less the specks."""
     mask: Mask = levels > min(max(threshold + settings.threshold_shift, 0), LEVELS - 2)
-    pieces: Pixels = cv2.connectedComponents(mask.view(np.uint8))[1]
+    pieces: Pixels = cv2.connectedComponents(
+        mask.view(np.uint8), connectivity=ENHANCERS[settings.method].connectivity
+    )[1]
     lit = np.flatnonzero(mask)
     piece = pieces.take(lit)
     is_speck = np.bincount(piece) < settings.min_speck * (field_diameter / REFERENCE_DIAMETER) ** 2

@@ -7,12 +7,15 @@ from typing import Any
 from magicgui.types import FileDialogMode
 from magicgui.widgets import CheckBox, FileEdit
 from napari import Viewer
+from napari.layers import Layer
+from qtpy.QtWidgets import QApplication
 
 from ...batch.cohort import Cohort, read_records, segment_files
 from ...batch.folder import Layout
 from ...batch.records import Record
-from ...progress import Progress
+from ...progress import Progress, quietly
 from ...segmentation.settings import RULES
+from ..choices import listen
 from ..panel import Panel, form, row
 from ..review import Loaded, Opened, load
 from ..settings_form import SettingsForm
@@ -68,6 +71,14 @@ class Batch(Panel):
         self.records: list[Record] = []
         self.opened: Opened | None = None
         self._row = -1
+        # Edits must outlive their layer, the window and the program.
+        listen(
+            self.native,
+            self.viewer.layers.events.removed,
+            lambda event: self.attempt(lambda: self._rescue(event.value)),
+        )
+        self.native.destroyed.connect(lambda: self._rescue())
+        QApplication.instance().aboutToQuit.connect(lambda: self._rescue())
 
     def run(self) -> None:
         paths, out = _required(self.photographs), _required(self.out)
@@ -111,6 +122,10 @@ class Batch(Panel):
     def save(self) -> None:
         self._after_saving(lambda: None)
 
+    def _rescue(self, removed: Layer | None = None) -> None:
+        if self.opened is not None and removed in (None, self.opened.mask) and self.opened.is_edited():
+            self.opened.saving()(quietly)
+
     def _step(self, by: int) -> None:
         if not self.records:
             raise ValueError("There is nothing to step through: segment a folder, or review one.")
@@ -129,7 +144,7 @@ class Batch(Panel):
         def saved(record: Record) -> None:
             self.records = [record if old.source == record.source else old for old in self.records]
             self._fill()
-            self.outcome.setText(f"Saved {record.source.name}. {record.row['message']}")
+            self.outcome.setText(f"Saved the layer {opened.mask.name}. {record.row['message']}")
             go_on()
 
         self.start(opened.saving(), saved)

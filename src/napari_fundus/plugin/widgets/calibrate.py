@@ -31,9 +31,13 @@ class Calibrate(Panel):
         self.image = photograph_choice(self.viewer)
         self.labels_layer = vessels_choice(
             self.viewer, "Labels", "This image's true vessels: labels, or a corrected mask.", truth_first=True
-        )
+        ).follow(self.image)
         self.region = region_choice(
-            self.viewer, "Checked region", "Learn only where you have checked the labels.", "everywhere"
+            self.viewer,
+            self.image,
+            "Checked region",
+            "Learn only where you have checked the labels.",
+            "everywhere",
         )
         self.add_button = self.button(
             "Add this image", "Keep this image and its labels as they are now.", self._add

@@ -1,5 +1,6 @@
 """Compare optimisers: the paper's study, on one image."""
 
+from dataclasses import replace
 from itertools import cycle
 from pathlib import Path
 
@@ -12,12 +13,11 @@ from ...analysis.plots import SERIES, plot_convergence, plot_histogram
 from ...analysis.study import PAPER, Study, compare_optimizers
 from ...files.report import write_study
 from ...progress import Progress
-from ...segmentation.arrays import Mask
-from ...segmentation.pipeline import preprocess
+from ...segmentation.pipeline import Segmentation, segment
 from ..choices import photograph_choice, truth_choice
 from ..inputs import later_mask, later_photograph
 from ..panel import Panel, column, form
-from ..results import VESSELS, show_mask
+from ..results import VESSELS, provenance, show_mask
 from ..settings_form import SettingsForm
 from ..views import Plot, Table
 
@@ -43,7 +43,7 @@ class Compare(Panel):
     def __init__(self, napari_viewer: Viewer) -> None:
         super().__init__(napari_viewer, "Compare", "Run QIO, SCA and AOA, each at full length.")
         self.image = photograph_choice(self.viewer)
-        self.truth = truth_choice(self.viewer, "none")
+        self.truth = truth_choice(self.viewer, self.image, "none")
         self.runs = SpinBox(
             value=20, min=2, max=1000, label="Runs", tooltip="Independent runs of each optimiser."
         )
@@ -75,12 +75,17 @@ class Compare(Panel):
         name, photograph = layer.name, later_photograph(self.viewer, layer)
         truth = None if self.truth.value is None else later_mask(self.viewer, self.truth.value, "truth")
 
-        def work(progress: Progress) -> tuple[Study, dict[str, Mask]]:
+        def work(progress: Progress) -> tuple[Study, dict[str, Segmentation]]:
             image = photograph()
             study = compare_optimizers(
                 {name: image}, [truth()] if truth else None, runs, settings=settings, progress=progress
             )
-            return study, study.trials[0].masks(preprocess(image, settings=settings))
+            result = segment(image, settings=settings, optimizer="exact")
+            masks = study.trials[0].masks(result).items()
+            return study, {
+                name: replace(result, mask=mask, settings=replace(settings, optimizer=name))
+                for name, mask in masks
+            }
 
         self.start(work, lambda done: self._show(layer, *done), needs=layer)
 
@@ -95,10 +100,17 @@ class Compare(Panel):
         if folder := QFileDialog.getExistingDirectory(self.native, "A folder for the study"):
             self.export(Path(folder))
 
-    def _show(self, layer: Layer, study: Study, masks: dict[str, Mask]) -> None:
+    def _show(self, layer: Layer, study: Study, results: dict[str, Segmentation]) -> None:
         self.study, trial = study, study.trials[0]
-        for (name, mask), colour in zip(masks.items(), cycle(SERIES)):
-            show_mask(self.viewer, layer, f"{name} {VESSELS}", mask, colour)
+        for (name, result), colour in zip(results.items(), cycle(SERIES)):
+            show_mask(
+                self.viewer,
+                layer,
+                f"{name} {VESSELS}",
+                result.mask,
+                colour,
+                metadata=provenance({(): result}),
+            )
         shares = ", ".join(f"{one.optimizer} {one.optimal_mask:.0%}" for one in study.summary.itertuples())
         self.outcome.setText(
             f"The exact optimum is {trial.optimal_mse:.3f}. Runs that made its mask: {shares}."

@@ -129,7 +129,7 @@ class Correct(Panel):
         else:
             start = self._start
             self._forget_start()
-            pixels, label = trace(guide, start, (row, column)), 1
+            pixels, label = trace(guide, start, (row, column)), layer.selected_label or 1
             pixels = pixels & ~as_mask(mask, "mask", pixels.shape)
         rows, columns = np.divmod(np.flatnonzero(pixels), width)
         layer.data_setitem((*(np.full(len(rows), at) for at in index), rows, columns), label)

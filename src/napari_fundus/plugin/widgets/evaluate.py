@@ -12,6 +12,7 @@ from qtpy.QtCore import QTimer
 from qtpy.QtWidgets import QApplication
 
 from ...analysis.pictures import ERROR_COLOURS, ERROR_NAMES, PREDICTION_COLOUR, TRUTH_COLOUR, busiest_regions
+from ...analysis.samples import as_truth
 from ...analysis.scores import FN, FP, SCORES, TP, Scorer, Scores, check_same_shape
 from ...files.writing import print_table
 from ...progress import Progress
@@ -35,8 +36,10 @@ class Evaluate(Panel):
     def __init__(self, napari_viewer: Viewer) -> None:
         super().__init__(napari_viewer, "Evaluate", "Score the prediction, and add its error map.")
         self.prediction = vessels_choice(self.viewer, "Prediction", "The mask to score.")
-        self.truth = truth_choice(self.viewer, "choose a layer")
-        self.region = region_choice(self.viewer, "Region", "The region to score.", "its field of view")
+        self.truth = truth_choice(self.viewer, self.prediction, "choose a layer")
+        self.region = region_choice(
+            self.viewer, self.prediction, "Region", "The region to score.", "its field of view"
+        )
         self.whole_image = CheckBox(
             text="Score the whole image", tooltip="As the paper does. It flatters accuracy."
         )
@@ -95,7 +98,7 @@ class Evaluate(Panel):
         own = None if made is None else made.fov
 
         def work(_: Progress) -> tuple[Scores, Pixels, list[tuple[slice, slice]]]:
-            mask, true_mask = found(), true()
+            mask, true_mask = found(), as_truth(true())
             check_same_shape(mask, true_mask)
             scorer = Scorer(true_mask, None if whole_image else own if region is None else drawn())
             errors = scorer.errors(mask)
@@ -111,7 +114,7 @@ class Evaluate(Panel):
                 if region is not None and not whole_image
                 else f"over the {self.scores.region}"
             )
-            self.outcome.setText(f"Scored {where}.")
+            self.outcome.setText(f"Scored {prediction.name} against {truth.name}, {where}.")
             rows = [
                 {"name": TITLES.get(name, name.capitalize()), "value": f"{getattr(self.scores, name):.4f}"}
                 for name in SCORES
@@ -137,6 +140,7 @@ class Evaluate(Panel):
             errors,
             colormap=colours(ERROR_COLOURS),
             features=hover,
+            select=prediction.mode == "pan_zoom",
             opacity=1,
         )
 

@@ -1,5 +1,6 @@
 """Measure: centrelines in colour, a table of segments, and the mask's summary."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -21,7 +22,7 @@ from ..inputs import frame_shape, later_mask, later_region, pixel_size_um
 from ..outputs import look_at, publish
 from ..panel import Panel, form, row, text_line
 from ..results import result_shown
-from ..views import Table
+from ..views import Row, Table
 
 COLOURS = "viridis"
 POINTS_A_STROKE = 3
@@ -33,7 +34,9 @@ class Measure(Panel):
     def __init__(self, napari_viewer: Viewer) -> None:
         super().__init__(napari_viewer, "Measure", "Measure the vessels, and draw their centrelines.")
         self.vessels = vessels_choice(self.viewer, "Vessels", "The mask to measure.")
-        self.region = region_choice(self.viewer, "Region", "Measure only inside this.", "its field of view")
+        self.region = region_choice(
+            self.viewer, self.vessels, "Region", "Measure only inside this.", "its field of view"
+        )
         self.pixel_size = FloatSpinBox(
             label="Pixel size (µm)",
             max=1000,
@@ -75,7 +78,7 @@ class Measure(Panel):
         )
         made, size = result_shown(self.viewer, layer), self.pixel_size.value or pixel_size_um(layer)
 
-        def work(_: Progress) -> Measurements:
+        def work(_: Progress) -> tuple[Measurements, Sequence[Row]]:
             mask, region = painted(), drawn()
             if (
                 isinstance(made, Segmentation)
@@ -88,12 +91,11 @@ class Measure(Panel):
             if made is not None:
                 region = made.fov if region is None else as_mask(region, "region", mask.shape) & made.fov
             found = measure(mask, region, size)
-            self._rows = found.segments.to_dict("records")
-            return found
+            return found, found.segments.to_dict("records")
 
         self.start(
             work,
-            lambda found: self._show(layer, found, made is not None or self.region.value is not None),
+            lambda done: self._show(layer, *done, made is not None or self.region.value is not None),
             needs=layer,
         )
 
@@ -114,8 +116,8 @@ class Measure(Panel):
         if path := self.ask_where_to_save(f"{table}.csv", "CSV (*.csv)"):
             self.save(path, table)
 
-    def _show(self, layer: Layer, found: Measurements, in_region: bool) -> None:
-        self.found, self._layer, summary = found, layer, found.summary
+    def _show(self, layer: Layer, found: Measurements, rows: Sequence[Row], in_region: bool) -> None:
+        self.found, self._rows, self._layer, summary = found, rows, layer, found.summary
         unit = str(summary["unit"]).replace("um", "µm")
         self._units = {
             "length": unit,

@@ -9,7 +9,7 @@ from ...progress import Progress
 from ...segmentation.arrays import Pixels
 from ...segmentation.pipeline import ENHANCING, Preprocessing, preprocess
 from ...segmentation.settings import Settings
-from ..choices import photograph_choice, region_choice
+from ..choices import field_choice, photograph_choice
 from ..inputs import Index
 from ..outputs import publish
 from ..panel import Panel, form
@@ -26,9 +26,7 @@ class Preprocess(Panel):
     def __init__(self, napari_viewer: Viewer) -> None:
         super().__init__(napari_viewer, "Preprocess", "Add each stage as a layer.")
         self.image = photograph_choice(self.viewer)
-        self.fov = region_choice(
-            self.viewer, "Field of view", "The region to look in, painted or drawn.", "automatic"
-        )
+        self.fov = field_choice(self.viewer, self.image)
         self.settings = SettingsForm(self, ("method", "band"), ENHANCING, Settings(method="bottomhat"))
         self.lay_out([form(self.image, self.fov, *self.settings.shown), self.settings.fold])
 

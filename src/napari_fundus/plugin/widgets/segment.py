@@ -8,7 +8,7 @@ from napari.layers import Layer
 from ...segmentation.pipeline import Segmentation, segment
 from ...segmentation.quality import POOR
 from ...segmentation.settings import RULES
-from ..choices import on_layers_changed, photograph_choice, region_choice
+from ..choices import field_choice, photograph_choice
 from ..inputs import Index
 from ..outputs import find, role_of, source_of
 from ..panel import Panel, form
@@ -23,14 +23,11 @@ class Segment(Panel):
     def __init__(self, napari_viewer: Viewer) -> None:
         super().__init__(napari_viewer, "Segment", "Find the vessels in the chosen image.")
         self.image = photograph_choice(self.viewer, or_corrected=True)
-        self.fov = region_choice(
-            self.viewer, "Field of view", "The region to look in, painted or drawn.", "automatic"
-        )
+        self.fov = field_choice(self.viewer, self.image, lambda layer: role_of(layer) == FIELD)
         self.settings = SettingsForm(self, ("method", "optimizer", "threshold_shift"), tuple(RULES))
         self.lay_out([form(self.image, self.fov, *self.settings.shown), self.settings.fold])
         self.settings.controls["threshold_shift"].changed.connect(lambda: self.attempt(self._shift))
         self.image.changed.connect(self._follow_image)
-        on_layers_changed(self.viewer, self.native, self._follow_new_field)
         self._follow_image()
 
     def run(self) -> None:
@@ -79,13 +76,7 @@ class Segment(Panel):
         return source if source is not None and source in self.viewer.layers else layer
 
     def _follow_image(self) -> None:
-        """Offer the image's own field of view, and never another's."""
-        self.fov.reset_choices()
-        self.fov.value = find(self.viewer, self._photograph(), FIELD)
+        """Grey out the method for a corrected layer, which has one already."""
         self.settings.controls["method"].enabled = (
             self.image.value is None or role_of(self.image.value) is None
         )
-
-    def _follow_new_field(self, layer: Layer | None = None) -> None:
-        if layer is not None and role_of(layer) == FIELD and self.fov.value is None:
-            self._follow_image()

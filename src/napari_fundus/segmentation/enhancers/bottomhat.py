@@ -11,7 +11,7 @@ from ..canvas import Canvas
 if TYPE_CHECKING:
     from ..settings import Settings
 
-LOW_CLIP = 1  # The paper gives no formula. With `clip`, this percentile reproduces its scores.
+LOW_CLIP = 10  # The paper gives no formula. This percentile beats the 1st on every tuning set.
 
 
 def respond(canvas: Canvas, settings: "Settings") -> Plane:

@@ -23,10 +23,12 @@ FLANKS = (
     (7.4, 0.16),
 )  # For thin and for wide vessels: how far off the background is, and a weight.
 RADIUS = 7
+STRIPE, UNSTRIPED = 1.5, 0.5  # The radius of the opening that removes the light stripe, and its share.
 LINE, VALLEY, BOTH, BLOB = 1.7, 0.6, 1.5, 0.3  # The weights of the four kinds of evidence.
 TEXTURE = 0.6  # The share of the neighbourhood's mean response that is put down to noise and choroid.
 FLANK = 0.1  # The share of a vessel's peak that is taken off its flanks.
 BRIGHTEST = 6.0  # In mean deviations. Lesions and the disc are cut down to this.
+OFFSET = 0.55
 GAIN = 1.1  # Sets where clustering cuts.
 SPILL = 0.37  # Of a photograph's pixel, on each side of a vessel.
 
@@ -36,9 +38,11 @@ def respond(canvas: Canvas, settings: "Settings") -> Plane:
     lines, directedness = _lines(detail, scale)
     # An opening takes the light stripe out of wide vessels. A bottom-hat is blind to edges, such as the disc's.
     unstriped = cv2.morphologyEx(
-        cv2.GaussianBlur(detail, (0, 0), 0.6 * scale), cv2.MORPH_OPEN, _disc(1.5 * scale)
+        cv2.GaussianBlur(detail, (0, 0), 0.6 * scale), cv2.MORPH_OPEN, _disc(STRIPE * scale)
     )
-    valleys = np.maximum(bottom_hat((detail + unstriped) / 2, RADIUS * scale), 0)
+    valleys = np.maximum(
+        bottom_hat(cv2.addWeighted(detail, 1 - UNSTRIPED, unstriped, UNSTRIPED, 0), RADIUS * scale), 0
+    )
     blobs = cv2.morphologyEx(valleys, cv2.MORPH_OPEN, np.ones((round(10 * scale) | 1,) * 2, np.uint8))
     evidence = LINE * lines + VALLEY * valleys + BOTH * np.sqrt(directedness * valleys) - BLOB * blobs
     evidence = np.maximum(evidence, 0) * canvas.inside
@@ -58,7 +62,7 @@ def correct(response: Plane, canvas: Canvas, settings: "Settings") -> Plane:
 def _detail(canvas: Canvas) -> Plane:
     """Return the band's local contrast. The offset in the log keeps dark parts from being mostly noise."""
     band = canvas.filled()
-    log = cv2.log(band / np.float32(canvas.sample(band).mean() + 1e-9) + 0.55)
+    log = cv2.log(band / np.float32(canvas.sample(band).mean() + 1e-9) + OFFSET)
     detail = log - _around(log, 14 * canvas.scale)
     return np.asarray(np.minimum(detail, BRIGHTEST * np.abs(canvas.sample(detail)).mean()))
 
