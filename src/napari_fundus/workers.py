@@ -26,8 +26,10 @@ class _Processes:
 
         # Workers leave Ctrl+C to us, and end by themselves if we are killed.
         options = {"initializer": signal.signal, "initargs": (signal.SIGINT, signal.SIG_IGN), "timeout": 10}
-        one_thread = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
-        return ProcessPoolExecutor(self.count, env=one_thread, **options)  # type: ignore[no-any-return]
+        environment = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
+        # Have glibc reuse an image's memory for the next, and not fetch fresh pages each time.
+        environment |= dict.fromkeys(("MALLOC_MMAP_THRESHOLD_", "MALLOC_TRIM_THRESHOLD_"), str(2**25))
+        return ProcessPoolExecutor(self.count, env=environment, **options)  # type: ignore[no-any-return]
 
     def recover(self) -> None:
         self.close()

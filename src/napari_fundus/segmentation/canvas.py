@@ -76,7 +76,7 @@ class Canvas:
         """Spread high values by a fraction of the photograph's pixel: a pixel that a vessel grazes is vessel."""
         share = min(pixels * self.zoom, 1)
         spread = cv2.dilate(plane, cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3)))
-        return np.asarray(cv2.addWeighted(plane, 1 - share, spread, share, 0))
+        return np.asarray(cv2.addWeighted(plane, 1 - share, spread, share, 0, spread))
 
     def restore(self, plane: Plane, fov: Mask) -> Plane:
         """Put a plane of the canvas back in the photograph's frame, with 0 outside `fov`."""

@@ -15,7 +15,7 @@ from .settings import BANDS, Settings
 
 VIEW = 192  # The inspector network's view of the field, in pixels a side.
 # The least chance of a retina that is let through, on the inspector's word. A round rim speaks for one.
-LEAST_CHANCE_WITH_RIM, LEAST_CHANCE_WITHOUT = 0.02, 0.2
+LEAST_CHANCE_WITH_RIM, LEAST_CHANCE_WITHOUT = 0.03, 0.6
 MOST_CANVAS_PIXELS = 5_000_000  # Bounds the memory that a mistaken field_diameter can ask for.
 GREY_TINT = 0.1  # A picture whose bands differ by less than this share is grey, however it is stored.
 

@@ -45,10 +45,10 @@ class Enhancer:
 
 
 ENHANCERS = {
-    "network": Enhancer(network.respond, (896, 1200)),
+    "network": Enhancer(network.respond, (768, 1320)),
     "ridge": Enhancer(
         ridge.respond,
-        (ridge.DIAMETER, ridge.DIAMETER),
+        (800, 1150),
         ridge.correct,
         unmeasurable="ridge marks a nearly fixed share of the pixels as vessel",
     ),

@@ -23,7 +23,9 @@ def correct(response: Plane, canvas: Canvas, settings: "Settings") -> Plane:
     low, high, top = percentiles(canvas.sample(response), LOW_CLIP, settings.clip, 100)
     # In a drawing with few vessels, even the upper percentile is background.
     span = (high if high - low > (top - low) / 100 else top) - low
-    return np.clip((response - low) / max(span, 1e-9), 0, 1)
+    stretched = response - low
+    stretched /= max(span, 1e-9)
+    return np.clip(stretched, 0, 1, out=stretched)
 
 
 def bottom_hat(band: Plane, radius: float) -> Plane:
@@ -33,7 +35,8 @@ def bottom_hat(band: Plane, radius: float) -> Plane:
     for operation in (cv2.dilate, cv2.erode):
         for line in lines:
             closed = np.asarray(operation(closed, line))
-    return closed - band
+    closed -= band
+    return closed
 
 
 def _disc_as_lines(radius: int) -> list[Pixels]:

@@ -13,19 +13,22 @@ if TYPE_CHECKING:
     from ..settings import Settings
 
 COARSEST_STRIDE = 16
-MIX = [0.0, 0.0]
+# These two come from a search on the tuning splits.
+SPILL = 0.55  # Of a photograph's pixel, on each side of a vessel.
+BIAS = -0.85  # Added to the logit.
 
 
 def respond(canvas: Canvas, settings: "Settings") -> Plane:
     """Return each pixel's chance of being vessel."""
     height, width = canvas.band.shape
-    logits = infer("vessels", canvas, (0, -height % COARSEST_STRIDE, 0, -width % COARSEST_STRIDE))
-    return np.asarray(
-        1
-        / (
-            1
-            + cv2.exp(
-                np.minimum(-(logits[0] * (1 - MIX[0]) + logits[1] * MIX[0] + MIX[1])[:height, :width], 30)
-            )
-        )
-    )
+    padding = 0, -height % COARSEST_STRIDE, 0, -width % COARSEST_STRIDE
+    chance = infer("vessels", canvas, padding)[0, :height, :width]  # The second output only helps training.
+    # The logistic function, in place and with no overflow.
+    chance += BIAS
+    chance *= 0.5
+    np.tanh(chance, out=chance)
+    chance += 1
+    chance *= 0.5
+    # It may carry vessels a little way into the hidden rim, but a soft rim is hidden further than it can guess.
+    chance *= cv2.dilate(canvas.inside.view(np.uint8), np.ones((2 * round(2 * canvas.scale) + 1,) * 2, np.uint8))
+    return canvas.widened(chance, SPILL)

@@ -15,22 +15,21 @@ from .bottomhat import bottom_hat
 if TYPE_CHECKING:
     from ..settings import Settings
 
-DIAMETER = 800
 DIRECTIONS = 8
-LENGTH = 3.0  # The deviation of the smoothing along a line.
+ALONG = (0.7, 1.5, 3.7)  # The steps of the smoothing along a line.
 FLANKS = (
     (2.0, 1.0),
     (7.4, 0.16),
 )  # For thin and for wide vessels: how far off the background is, and a weight.
 RADIUS = 7
-STRIPE, UNSTRIPED = 1.5, 0.5  # The radius of the opening that removes the light stripe, and its share.
-LINE, VALLEY, BOTH, BLOB = 1.7, 0.6, 1.5, 0.3  # The weights of the four kinds of evidence.
+STRIPE, UNSTRIPED = 2.2, 0.55  # The radius of the opening that removes the light stripe, and its share.
+LINE, VALLEY, BOTH = 1.7, 0.6, 1.5  # The weights of the three kinds of evidence.
 TEXTURE = 0.6  # The share of the neighbourhood's mean response that is put down to noise and choroid.
-FLANK = 0.1  # The share of a vessel's peak that is taken off its flanks.
-BRIGHTEST = 6.0  # In mean deviations. Lesions and the disc are cut down to this.
-OFFSET = 0.55
-GAIN = 1.1  # Sets where clustering cuts.
-SPILL = 0.37  # Of a photograph's pixel, on each side of a vessel.
+FLANK = 0.14  # The share of a vessel's peak that is taken off its flanks.
+BRIGHTEST = 8.0  # In mean deviations. Lesions and the disc are cut down to this.
+OFFSET = 0.55  # Added before the log, which keeps dark parts from being mostly noise.
+GAIN = 1.07  # Sets where clustering cuts.
+SPILL = 0.45  # Of a photograph's pixel, on each side of a vessel.
 
 
 def respond(canvas: Canvas, settings: "Settings") -> Plane:
@@ -43,8 +42,7 @@ def respond(canvas: Canvas, settings: "Settings") -> Plane:
     valleys = np.maximum(
         bottom_hat(cv2.addWeighted(detail, 1 - UNSTRIPED, unstriped, UNSTRIPED, 0), RADIUS * scale), 0
     )
-    blobs = cv2.morphologyEx(valleys, cv2.MORPH_OPEN, np.ones((round(10 * scale) | 1,) * 2, np.uint8))
-    evidence = LINE * lines + VALLEY * valleys + BOTH * np.sqrt(directedness * valleys) - BLOB * blobs
+    evidence = LINE * lines + VALLEY * valleys + BOTH * np.sqrt(directedness * valleys)
     evidence = np.maximum(evidence, 0) * canvas.inside
     peaks = cv2.dilate(evidence, np.ones((round(7 * scale) | 1,) * 2, np.uint8))
     return canvas.widened(
@@ -60,7 +58,7 @@ def correct(response: Plane, canvas: Canvas, settings: "Settings") -> Plane:
 
 
 def _detail(canvas: Canvas) -> Plane:
-    """Return the band's local contrast. The offset in the log keeps dark parts from being mostly noise."""
+    """Return the band's local contrast."""
     band = canvas.filled()
     log = cv2.log(band / np.float32(canvas.sample(band).mean() + 1e-9) + OFFSET)
     detail = log - _around(log, 14 * canvas.scale)
@@ -70,37 +68,42 @@ def _detail(canvas: Canvas) -> Plane:
 def _lines(detail: Plane, scale: float) -> tuple[Plane, Plane]:
     """Return how much darker than its flanks the best line through a pixel is, and its lead over the others."""
     smooth = cv2.GaussianBlur(detail, (0, 0), 0.35 * scale)
+    margin = sum(round(distance * scale) for distance in (*ALONG, FLANKS[-1][0]))
+    padded = cv2.copyMakeBorder(smooth, margin, margin, margin, margin, cv2.BORDER_REPLICATE)
     best, total = np.full_like(detail, -np.inf), np.zeros_like(detail)
     for angle in np.arange(DIRECTIONS) * np.pi / DIRECTIONS:
-        along = cv2.filter2D(smooth, -1, _along(angle, LENGTH * scale))
-        depth = _across(along, angle, scale)
+        depth = _across(_along(padded, angle, scale), angle, scale)
         cv2.max(best, depth, best)
         total += depth
-    return best, np.asarray(cv2.GaussianBlur(np.maximum(best - total / DIRECTIONS, 0), (0, 0), scale))
+    lead = cv2.scaleAdd(total, -1 / DIRECTIONS, best, total)
+    return best, cv2.GaussianBlur(np.maximum(lead, 0, out=lead), (0, 0), scale)
 
 
-def _along(angle: float, sigma: float) -> Pixels:
-    """Return a Gaussian that is one pixel wide. OpenCV skips a kernel's zeros, so it is cheap."""
-    reach, direction = round(1.7 * sigma), np.array([np.sin(angle), np.cos(angle)])
-    steps = np.arange(-reach, reach + 1) / np.abs(direction).max()
-    steps = steps[np.abs(steps) <= reach]
-    kernel = np.zeros((2 * reach + 1,) * 2, np.float32)
-    kernel[*(reach + np.rint(np.outer(direction, steps)).astype(int))] = np.exp(-0.5 * (steps / sigma) ** 2)
-    return np.asarray(kernel / kernel.sum())
+def _along(plane: Plane, angle: float, scale: float) -> Plane:
+    """Return sums of 27 pixels along a line, as three sums of three."""
+    for distance in ALONG:
+        reach = round(distance * scale)
+        behind, here, ahead = (_shifted(plane, side * distance * scale, angle, reach) for side in (-1, 0, 1))
+        plane = cv2.add(behind, ahead)
+        plane += here
+    return plane
 
 
-def _across(plane: Plane, angle: float, scale: float) -> Pixels:
+def _across(sums: Plane, angle: float, scale: float) -> Plane:
     """Return the mean of the flanks on both sides of a line, less its middle."""
-    margin = round(FLANKS[-1][0] * scale)
-    padded = cv2.copyMakeBorder(plane, margin, margin, margin, margin, cv2.BORDER_REPLICATE)
-    depth: Pixels = plane * -sum(weight for _, weight in FLANKS)
+    reach, count = round(FLANKS[-1][0] * scale), 3 ** len(ALONG)
+    depth = _shifted(sums, 0, 0, reach) * (-sum(weight for _, weight in FLANKS) / count)
     for distance, weight in FLANKS:
-        for side in (distance * scale, -distance * scale):
-            top, left = margin + round(side * np.cos(angle)), margin - round(side * np.sin(angle))
-            cv2.scaleAdd(
-                padded[top : top + len(plane), left : left + plane.shape[1]], weight / 2, depth, depth
-            )
+        for side in (-1, 1):
+            flank = _shifted(sums, side * distance * scale, angle + np.pi / 2, reach)
+            cv2.scaleAdd(flank, weight / 2 / count, depth, depth)
     return depth
+
+
+def _shifted(plane: Plane, distance: float, angle: float, margin: int) -> Plane:
+    """Return a view of the plane without its margin, moved some way in one direction."""
+    top, left = margin + round(distance * np.sin(angle)), margin + round(distance * np.cos(angle))
+    return plane[top : top + plane.shape[0] - 2 * margin, left : left + plane.shape[1] - 2 * margin]
 
 
 def _around(plane: Pixels, sigma: float) -> Pixels:
