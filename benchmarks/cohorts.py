@@ -43,11 +43,11 @@ def _segment_from_memory(path):
     nf.segment(_in_memory(path))
 
 
-def _rate(count, split, rerun=False):
+def _rate(count, split, method, rerun=False):
     with _cohort(count, split):
         for title in ("files", "files, run again")[: 1 + rerun]:
-            seconds, peak = process(*COMMAND, "segment", "images", "--out", "out")
-            yield f"{count:,} {title}", ms(seconds), ms(seconds / count), f"{peak:.0f}"
+            seconds, peak = process(*COMMAND, "segment", "images", "--out", "out", "--method", method)
+            yield f"{count:,} {title}, `{method}`", ms(seconds), ms(seconds / count), f"{peak:.0f}"
 
 
 def cohort(split):
@@ -55,12 +55,14 @@ def cohort(split):
     paths = [case.image for case in cases("DRIVE", split)] * 50
     seconds = once(lambda: list(run_all(_segment_from_memory, paths)))
     yield "1,000 arrays in the workers' memory", ms(seconds), ms(seconds / 1000), ""
-    yield from _rate(1000, split, rerun=True)
+    yield from _rate(1000, split, "network", rerun=True)
 
 
-def large_cohort(split):
+def growth(split):
+    """Use the fastest method, beside which any growing overhead shows most."""
     yield "DRIVE-size inputs", "Time", "Each", "Peak MB"
-    yield from _rate(10_000, split)
+    for count in (1000, 10_000):
+        yield from _rate(count, split, "bottomhat")
 
 
 def kills(split):
@@ -84,4 +86,4 @@ def kills(split):
         yield killed, 400, "yes" if files[0] == files[1] else "NO"
 
 
-BENCHMARKS = cohort, large_cohort, kills
+BENCHMARKS = cohort, growth, kills

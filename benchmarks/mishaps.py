@@ -84,7 +84,10 @@ MISHAPS = {
     "grey surround": _shade(lambda image, fov: np.where(fov[..., None], image, 128)),
     "scanned slide": _shade(_scanned_slide),
     "cut off": _move(_cut_off),
-    "small field": _move(_small_field),
+    "large frame": _move(
+        lambda picture, fov: cv2.copyMakeBorder(picture, 500, 900, 1400, 800, cv2.BORDER_CONSTANT)
+    ),
+    "large frame, field shrunk to 520 px": _move(_small_field),
     "text": _shade(_text),
     "crop 65%": _crop(0.65),
     "crop 33%": _crop(0.33),

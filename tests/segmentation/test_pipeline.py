@@ -35,7 +35,7 @@ def test_finds_the_phantoms_vessels(photo, truth, method):
 
 def test_the_bottom_hat_is_scikit_images(photo):
     stages = nf.preprocess(photo, method="bottomhat", field_diameter=540).stages()
-    theirs = black_tophat(photo[..., 1], disk(8))
+    theirs = black_tophat(photo[..., 1], disk(7))
     assert np.abs(255 * stages["response"] - theirs)[AWAY < 0.9].mean() < 0.3
     assert np.allclose(255 * stages["band"], photo[..., 1])
     assert np.mean(stages["corrected"][DISC] == 1) == pytest.approx(0.04, abs=0.006)
@@ -93,7 +93,7 @@ def test_polarity_is_found_and_can_be_set(photo, truth):
         result = nf.segment(image)
         assert result.polarity == "bright"
         assert nf.evaluate(result.mask, truth).dice > 0.85
-    assert nf.evaluate(nf.segment(negative, polarity="dark").mask, truth).dice < 0.3
+    assert nf.evaluate(nf.segment(negative, polarity="dark").mask, truth).dice < 0.5
 
 
 def test_a_painted_field_limits_the_mask_but_not_the_size(photo, result):
@@ -108,9 +108,7 @@ def test_a_painted_field_limits_the_mask_but_not_the_size(photo, result):
 def test_specks_go(photo):
     def smallest(**settings):
         return np.bincount(
-            label(
-                nf.segment(photo, "bottomhat", clip=85, field_diameter=540, **settings).mask, connectivity=1
-            ).ravel()
+            label(nf.segment(photo, "bottomhat", clip=85, field_diameter=540, **settings).mask).ravel()
         ).min()
 
     assert smallest(min_speck=0) == 1

@@ -172,9 +172,7 @@ def segment(
 def draw_mask(levels: Pixels, threshold: int, field_diameter: float, settings: Settings) -> Mask:
     """Return the pixels above the shifted threshold, less the specks."""
     mask: Mask = levels > min(max(threshold + settings.threshold_shift, 0), LEVELS - 2)
-    pieces: Pixels = cv2.connectedComponents(
-        mask.view(np.uint8), connectivity=ENHANCERS[settings.method].connectivity
-    )[1]
+    pieces: Pixels = cv2.connectedComponents(mask.view(np.uint8))[1]
     lit = np.flatnonzero(mask)
     piece = pieces.take(lit)
     is_speck = np.bincount(piece) < settings.min_speck * (field_diameter / REFERENCE_DIAMETER) ** 2

@@ -18,7 +18,9 @@ WEIGHTS = Path(__file__).with_name("weights")
 def infer(network: str, canvas: Canvas, padding: tuple[int, int, int, int]) -> Pixels:
     """Run a network on a canvas, padded at its top, bottom, left and right."""
     inputs = {
-        name: cv2.copyMakeBorder(plane, *padding, cv2.BORDER_CONSTANT).astype(np.float32, copy=False)[None, None]
+        name: cv2.copyMakeBorder(plane, *padding, cv2.BORDER_CONSTANT).astype(np.float32, copy=False)[
+            None, None
+        ]
         for name, plane in [("band", canvas.band), ("inside", canvas.inside.view(np.uint8))]
     }
     # OpenCV's thread count is the one dial: a worker that sets it to 1 stays on one core throughout.

@@ -30,8 +30,6 @@ class Enhancer:
         Brings the response to 0..1, if it is not there already.
     tunable
         Settings of its own that calibration may search.
-    connectivity
-        4 where pixels that touch only at a corner are more likely noise than one vessel.
     unmeasurable
         Why its masks must not be measured, if they must not.
     """
@@ -40,12 +38,11 @@ class Enhancer:
     diameters: tuple[float, float]
     correct: Callable[[Plane, Canvas, "Settings"], Plane] = _as_it_is
     tunable: tuple[str, ...] = ()
-    connectivity: int = 8
     unmeasurable: str = ""
 
 
 ENHANCERS = {
-    "network": Enhancer(network.respond, (768, 1320)),
+    "network": Enhancer(network.respond, (832, 1320)),
     "ridge": Enhancer(
         ridge.respond,
         (800, 1150),
@@ -57,7 +54,6 @@ ENHANCERS = {
         (0, 1080),
         bottomhat.correct,
         tunable=("radius", "clip"),
-        connectivity=4,
         unmeasurable="bottomhat marks a fixed share of the pixels as vessel",
     ),
 }

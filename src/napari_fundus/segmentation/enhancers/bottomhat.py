@@ -11,21 +11,24 @@ from ..canvas import Canvas
 if TYPE_CHECKING:
     from ..settings import Settings
 
-LOW_CLIP = 10  # The paper gives no formula. This percentile beats the 1st on every tuning set.
+# The paper gives no formula for brightness correction. Each of these two raises Dice on every tuning set tried.
+SMOOTHING, LOW_CLIP = 0.5, 10
 
 
 def respond(canvas: Canvas, settings: "Settings") -> Plane:
-    return bottom_hat(canvas.filled(), settings.radius * canvas.scale) * canvas.inside
+    """Return the bottom-hat. Its disc is 2 * radius - 1 pixels across, as MATLAB's approximate ones are."""
+    return bottom_hat(canvas.filled(), settings.radius * canvas.scale - 1) * canvas.inside
 
 
 def correct(response: Plane, canvas: Canvas, settings: "Settings") -> Plane:
-    """Clip at two percentiles of the field, and stretch what is between to 0..1."""
+    """Tame single pixels, clip at two percentiles of the field, and stretch what is between to 0..1."""
+    response = cv2.GaussianBlur(response, (0, 0), SMOOTHING * canvas.scale)
     low, high, top = percentiles(canvas.sample(response), LOW_CLIP, settings.clip, 100)
     # In a drawing with few vessels, even the upper percentile is background.
     span = (high if high - low > (top - low) / 100 else top) - low
-    stretched = response - low
-    stretched /= max(span, 1e-9)
-    return np.clip(stretched, 0, 1, out=stretched)
+    response -= low
+    response /= max(span, 1e-9)
+    return np.clip(response, 0, 1, out=response)
 
 
 def bottom_hat(band: Plane, radius: float) -> Plane:

@@ -1,5 +1,6 @@
 """A small U-Net, trained on openly licensed photographs. Its model card is docs/model-card.md."""
 
+import math
 from typing import TYPE_CHECKING
 
 import cv2
@@ -14,8 +15,8 @@ if TYPE_CHECKING:
 
 COARSEST_STRIDE = 16
 # These two come from a search on the tuning splits.
-SPILL = 0.55  # Of a photograph's pixel, on each side of a vessel.
-BIAS = -0.85  # Added to the logit.
+SPILL = 0.45  # Of a photograph's pixel, on each side of a vessel.
+BIAS = -0.6  # Added to the logit.
 
 
 def respond(canvas: Canvas, settings: "Settings") -> Plane:
@@ -30,5 +31,8 @@ def respond(canvas: Canvas, settings: "Settings") -> Plane:
     chance += 1
     chance *= 0.5
     # It may carry vessels a little way into the hidden rim, but a soft rim is hidden further than it can guess.
-    chance *= cv2.dilate(canvas.inside.view(np.uint8), np.ones((2 * round(2 * canvas.scale) + 1,) * 2, np.uint8))
-    return canvas.widened(chance, SPILL)
+    chance *= cv2.dilate(
+        canvas.inside.view(np.uint8), np.ones((2 * round(2 * canvas.scale) + 1,) * 2, np.uint8)
+    )
+    # Its labels allowed for pixels of the canvas's size. Only an enlarged photograph's graze vessels by more.
+    return canvas.widened(chance, SPILL * math.sqrt(max(1 - canvas.zoom**-2, 0)))
