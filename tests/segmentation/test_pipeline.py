@@ -134,6 +134,13 @@ def test_a_poor_retina_is_not_refused():
     assert nf.segment(blurred(retina, nf.field_of_view(retina), 6) // 5).quality < 0.2
 
 
+def test_a_round_red_field_is_not_refused_for_looking_odd():
+    image = nf.retina()
+    for place in np.random.default_rng(0).integers(300, 1000, (25, 2)):
+        cv2.rectangle(image, place, place + 110, (255, 230, 150), -1)
+    assert nf.segment(image).mask.any()
+
+
 NOISE = np.random.default_rng(0).normal(size=(640, 640, 3))
 ORANGE = DISC[..., None] * np.array([200.0, 90, 40])
 NO_RETINA = {
@@ -143,6 +150,7 @@ NO_RETINA = {
     "noisy disc": ORANGE + 4 * NOISE * DISC[..., None],
     "gradient": COLUMNS / 3,
     "astronaut": data.astronaut(),
+    "astronaut in a disc": cv2.resize(data.astronaut(), (640, 640)) * DISC[..., None],
     "gravel": data.gravel(),
     "motorcycle": data.stereo_motorcycle()[0],
 }

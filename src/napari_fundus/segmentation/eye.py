@@ -9,13 +9,13 @@ from numpy.typing import ArrayLike
 
 from .arrays import Mask, NotAPhotographError, Pixels, as_region, percentiles, white_level
 from .canvas import Canvas, bounding_window
-from .field import find_field
+from .field import Field, find_field
 from .runtime import infer
 from .settings import BANDS, Settings
 
 VIEW = 192  # The inspector network's view of the field, in pixels a side.
 # The least chance of a retina that is let through, on the inspector's word. A round rim speaks for one.
-LEAST_CHANCE_WITH_RIM, LEAST_CHANCE_WITHOUT = 0.03, 0.6
+LEAST_CHANCE_WITH_RIM, LEAST_CHANCE_WITHOUT = 0.03, 0.45
 MOST_CANVAS_PIXELS = 5_000_000  # Bounds the memory that a mistaken field_diameter can ask for.
 GREY_TINT = 0.1  # A picture whose bands differ by less than this share is grey, however it is stored.
 
@@ -74,7 +74,7 @@ def examine(photo: Pixels, fov: ArrayLike | None, settings: Settings) -> Eye:
 
     white = white_level(photo)
     chances, looks_bright, estimated_diameter = _inspect(band, white, imaged)
-    if fov is None and chances[0] < (LEAST_CHANCE_WITH_RIM if field.diameter else LEAST_CHANCE_WITHOUT):
+    if fov is None and not _may_be_a_retina(photo, field, chances):
         cause = "only noise or smooth shading" if chances[1] > chances[2] else "a picture of something else"
         raise NoRetinaError(
             f"The image shows no retina, but {cause}: if it is a retina, give its field of view (fov)."
@@ -84,6 +84,16 @@ def examine(photo: Pixels, fov: ArrayLike | None, settings: Settings) -> Eye:
         looks_bright and _is_grey(photo) if settings.polarity == "auto" else settings.polarity == "bright"
     )
     return Eye(band, white, imaged, region, diameter, field.fade, bright)
+
+
+def _may_be_a_retina(photo: Pixels, field: Field, chances: Pixels) -> bool:
+    retina, _, other = chances
+    if field.diameter is None:
+        return bool(retina >= LEAST_CHANCE_WITHOUT)
+    # Glare or disease can make a retina look like anything. But little else is round, and red all over or grey.
+    colours = _sparse(photo)[_sparse(field.mask) > 0]
+    has_its_colour = _is_grey(photo) or np.mean(colours[:, 0] > 1.1 * colours[:, 2]) > 0.85
+    return bool(retina + has_its_colour * other >= LEAST_CHANCE_WITH_RIM)
 
 
 def band_of(photo: Pixels, name: str) -> Pixels:
