@@ -1,5 +1,6 @@
 """How right the masks are. Each benchmark yields a header, then rows."""
 
+import sys
 from functools import partial
 
 import numpy as np
@@ -77,6 +78,15 @@ def fields(split):
         yield name, len(overlaps), min(overlaps), np.mean(overlaps)
 
 
+def _mask_or_nothing(image):
+    """Count a refusal as a mask with no vessels."""
+    try:
+        return nf.segment(image).mask
+    except ValueError as refusal:
+        print(refusal, file=sys.stderr)
+        return np.zeros(image.shape[:2], bool)
+
+
 def mishaps(split):
     yield "Change in mean Dice", *NAMES[split]
     clean = {name: [nf.segment(image).mask for image, *_ in loaded(name, split)] for name in NAMES[split]}
@@ -87,7 +97,7 @@ def mishaps(split):
             for mask, (image, truth, fov) in zip(masks, loaded(name, split), strict=True):
                 spoilt, move = spoil(image, fov)
                 scorer = Scorer(move(truth), move(fov))
-                changes.append(scorer.dice(nf.segment(spoilt).mask) - scorer.dice(move(mask)))
+                changes.append(scorer.dice(_mask_or_nothing(spoilt)) - scorer.dice(move(mask)))
             row.append(f"{np.mean(changes):+.3f}")
         yield title, *row
 

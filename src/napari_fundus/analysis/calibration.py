@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from ..optimizers import minimize
 from ..optimizers.search import Optimizer
 from ..progress import Progress, quietly
-from ..segmentation.arrays import Pixels, Plane, as_mask
+from ..segmentation.arrays import Pixels, as_mask
 from ..segmentation.clustering import Histogram, to_levels
 from ..segmentation.enhancers import ENHANCERS
 from ..segmentation.pipeline import draw_mask, preprocess
@@ -26,9 +26,10 @@ SEARCH = {
     "threshold_shift": (-100, 100, 2),
     "min_speck": (0, 200, 10),
     "radius": (3, 16, 1),
+    "denoise": (0, 2, 0.25),
     "clip": (85, 99.5, 0.5),
 }
-AGENTS, CYCLES = 8, 14
+AGENTS, CYCLES = 8, 20
 MOST_FOLDS = 3
 # Few images say little of a camera: a gain on left-out images that is smaller than this is taken for chance.
 LEAST_GAIN = 0.002
@@ -161,22 +162,21 @@ def _judge(sample: Sample, region: Any, start: Settings) -> Callable[[Settings],
         ready.fov,
         ready.field_diameter,
     )
-    responses = {start.radius: ready.response}
-
-    def response(radius: float) -> Plane:
-        if radius not in responses:
-            responses[radius] = enhancer.respond(canvas, replace(start, radius=radius))
-        return responses[radius]
+    response = ready.response
 
     @lru_cache(maxsize=4)
-    def clustered(radius: float, clip: float) -> tuple[Pixels, int]:
-        corrected = enhancer.correct(response(radius), canvas, replace(start, clip=clip))
+    def clustered(settings: Settings) -> tuple[Pixels, int]:
+        corrected = enhancer.correct(
+            enhancer.respond(canvas, settings) if enhancer.tunable else response, canvas, settings
+        )
         levels = to_levels(canvas.restore(corrected, field_of_view))
         histogram = Histogram.of(levels, field_of_view, start.clusters)
         return levels, histogram.threshold(histogram.optimum)
 
     @cache
     def dice(settings: Settings) -> float:
-        return scorer.dice(draw_mask(*clustered(settings.radius, settings.clip), diameter, settings))
+        return scorer.dice(
+            draw_mask(*clustered(replace(settings, threshold_shift=0, min_speck=0)), diameter, settings)
+        )
 
     return dice

@@ -88,12 +88,14 @@ def examine(photo: Pixels, fov: ArrayLike | None, settings: Settings) -> Eye:
 
 def _may_be_a_retina(photo: Pixels, field: Field, chances: Pixels) -> bool:
     retina, _, other = chances
-    if field.diameter is None:
-        return bool(retina >= LEAST_CHANCE_WITHOUT)
-    # Glare or disease can make a retina look like anything. But little else is round, and red all over or grey.
-    colours = _sparse(photo)[_sparse(field.mask) > 0]
-    has_its_colour = _is_grey(photo) or np.mean(colours[:, 0] > 1.1 * colours[:, 2]) > 0.85
-    return bool(retina + has_its_colour * other >= LEAST_CHANCE_WITH_RIM)
+    # Glare or disease can make a retina look like anything. But little else is red all over within a surround.
+    pixels = _sparse(photo)
+    colours = pixels[_sparse(field.mask) > 0]
+    is_red = photo.ndim == 3 and np.mean(colours[:, 0] > 1.1 * colours[:, 2]) > 0.85
+    if field.diameter is not None:
+        return bool(retina + (is_red or _is_grey(photo)) * other >= LEAST_CHANCE_WITH_RIM)
+    has_dark_corners = pixels[[0, 0, -1, -1], [0, -1, 0, -1]].max() < 0.25 * pixels.max()
+    return bool(retina + (is_red and has_dark_corners) * other >= LEAST_CHANCE_WITHOUT)
 
 
 def band_of(photo: Pixels, name: str) -> Pixels:

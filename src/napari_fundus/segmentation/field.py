@@ -16,10 +16,11 @@ import numpy as np
 from .arrays import Mask, Pixels, Plane, percentiles
 
 THUMBNAIL_SIDE = 224  # Places the rim to about 0.2% of the diameter.
-# Just inside a rim, the contrast with the surround is this many times that just outside. A light surround
-# was painted on, so it is flat. A dark one was photographed, and a slide's mount is the least even.
-LIGHT_STEP, DARK_STEP, MOUNT_STEP = 8, 2.5, 1.5
+# Just inside a rim, the contrast with the surround is this many times that just outside. A painted surround
+# is flat, a photographed one less so, and a slide's mount is the least even.
+PAINTED_STEP, PHOTOGRAPHED_STEP, MOUNT_STEP = 8, 2.5, 1.5
 RIM_TOLERANCE = 1.2  # Thumbnail pixels between a circle and the outline points that count as on it.
+CLEARLY_ROUND = 0.48
 DEEPEST_FADE = 7  # Thumbnail pixels.
 LEAST_ON_CIRCLE = 0.3  # A field cut by bars, or dark on one side, still has this share of its outline on it.
 # Places along an outline, as shares of its length: on one arc, on two opposite arcs, and all round.
@@ -39,11 +40,12 @@ class Field:
 
 
 class Outline(NamedTuple):
-    """A convex polygon's (x, y) corners, and the `Field`'s two sizes."""
+    """A convex polygon's (x, y) corners, the `Field`'s two sizes, and the share of it on a circle."""
 
     corners: Pixels
     diameter: float | None
     fade: float = 0
+    roundness: float = 0
 
 
 def find_field(photo: Pixels) -> Field:
@@ -76,29 +78,36 @@ def _find_outline(photo: Pixels) -> Outline | None:
 
 
 def _outline_within(thumbnail: Plane, page: Pixels, nested: bool = False) -> Outline | None:
-    """Find the field inside the region `page`, preferring a round one."""
-    angular = None
+    """Find the roundest field inside the region `page`."""
+    found = []
+    for outline in _outlines(thumbnail, page):
+        if outline.roundness >= CLEARLY_ROUND:
+            return outline
+        found.append(outline)
+    if found and not nested:
+        # A photograph pasted on a page, or turned in an editor, has a second surround inside the first.
+        inner = cv2.erode(_fill(found[0].corners, page.shape), SQUARE, iterations=2)
+        found += filter(None, [_outline_within(thumbnail, inner, nested=True)] if inner.any() else [])
+    return max(found, key=lambda one: one.roundness * cv2.contourArea(one.corners), default=None)
+
+
+def _outlines(thumbnail: Plane, page: Pixels) -> Iterator[Outline]:
+    """Yield the outlines that each guess at the surround's colour leads to, the likeliest first."""
     for surround in _corner_colours(thumbnail, page):
         bands = cv2.split(cv2.absdiff(thumbnail, (*surround, 0, 0, 0)[:4]))  # type: ignore[call-overload]
         contrast = reduce(np.maximum, bands) * page
-        is_dark = max(surround) < 0.25 * thumbnail.max()
+        # A photographed surround is dark or, in a negative, near white.
+        is_photographed = max(surround) < 0.25 * thumbnail.max() or min(surround) > 0.85 * thumbnail.max()
         for lit in _thresholded(contrast):
-            outline = _outline_of(lit, contrast, DARK_STEP if is_dark else LIGHT_STEP)
-            if outline is not None and outline.diameter:
-                return outline
-            angular = angular or outline
+            if outline := _outline_of(lit, contrast, PHOTOGRAPHED_STEP if is_photographed else PAINTED_STEP):
+                yield outline
         # An uneven surround, such as a slide's mount, needs a higher threshold. So high, only a large disc
         # can be trusted, since a smaller one may be the optic disc.
-        for share in (0.15, 0.25, 0.35) if is_dark else ():
+        for share in (0.06, 0.1, 0.15, 0.2, 0.27, 0.35, 0.45) if is_photographed else ():
             lit = (contrast > share * contrast.max()).view(np.uint8)
             outline = _outline_of(lit, contrast, MOUNT_STEP) if 0.45 < lit.mean() < 0.85 else None
             if outline is not None and (outline.diameter or 0) > 0.85 * min(lit.shape):
-                return outline
-    if angular is None or nested:
-        return None
-    # A photograph pasted on a page, or turned in an editor, has a second surround inside the first.
-    inner = cv2.erode(_fill(angular.corners, page.shape), SQUARE, iterations=2)
-    return (_outline_within(thumbnail, inner, nested=True) if inner.any() else None) or angular
+                yield outline
 
 
 def _corner_colours(thumbnail: Plane, page: Pixels) -> list[tuple[float, ...]]:
@@ -139,7 +148,7 @@ def _outline_of(lit: Pixels, contrast: Plane, step: float) -> Outline | None:
         within = _fill(corners, lit.shape).view(bool)
         is_alone = percentiles(contrast[~within], 90)[0] < percentiles(contrast[within], 50)[0] / 6
         return Outline(corners, None) if is_alone else None
-    x, y, radius = circle
+    x, y, radius, roundness = circle
     rows, columns = np.ogrid[: lit.shape[0], : lit.shape[1]]
     reach = (columns - x).astype(np.float32) ** 2 + (rows - y).astype(np.float32) ** 2
     # Inside the circle, whatever beats the surround's noise is field, however dim.
@@ -153,7 +162,7 @@ def _outline_of(lit: Pixels, contrast: Plane, step: float) -> Outline | None:
         return None
     ring = field.view(bool) & (reach > max(radius - DEEPEST_FADE, 0) ** 2)
     fade = _fade(radius + 0.5 - np.sqrt(reach[ring]), contrast[ring])
-    return Outline(cv2.convexHull(np.concatenate(pieces))[:, 0], 2 * radius + 1, fade)
+    return Outline(cv2.convexHull(np.concatenate(pieces))[:, 0], 2 * radius + 1, fade, roundness)
 
 
 def _fade(depths: Pixels, contrasts: Pixels) -> float:
@@ -176,8 +185,8 @@ def _has_sharp_edge(contrast: Plane, region: Pixels, step: float) -> bool:
     )
 
 
-def _fit_circle(points: Pixels, shape: tuple[int, ...]) -> tuple[float, float, float] | None:
-    """Return the (x, y, radius) that most of an outline follows, ignoring notches, cuts and the frame."""
+def _fit_circle(points: Pixels, shape: tuple[int, ...]) -> tuple[float, float, float, float] | None:
+    """Return the x, y and radius of the circle that an outline follows, and the share of it that does."""
     rim = points[((points > 0) & (points < np.array(shape[::-1]) - 1)).all(axis=1)].astype(float)
     rim = rim[:: 1 + len(rim) // 200]
     if len(rim) < 24:
@@ -190,16 +199,17 @@ def _fit_circle(points: Pixels, shape: tuple[int, ...]) -> tuple[float, float, f
         return None
     trials = np.linalg.solve(design[triples], squares[triples, None])[..., 0]
     radii = np.sqrt(trials[:, 2] + (trials[:, :2] ** 2).sum(axis=1) / 4)
-    beyond = (squares[:, None] - design @ trials.T) / (2 * radii)
-    on_circle = np.abs(beyond) < RIM_TOLERANCE
+    on_circle = np.abs(squares[:, None] - design @ trials.T) / (2 * radii) < RIM_TOLERANCE
     extent = np.ptp(points, axis=0).max()
-    plausible = (np.mean(beyond > 2 * RIM_TOLERANCE, axis=0) < 0.15) & (radii < 0.8 * extent)
+    every = points[:: 1 + len(points) // 100]  # Along the frame too, a field lies inside its circle.
+    reach = np.hypot(every[:, :1] - trials[:, 0] / 2, every[:, 1:] - trials[:, 1] / 2)
+    plausible = (np.mean(reach > radii + 2 * RIM_TOLERANCE, axis=0) < 0.15) & (radii < 0.8 * extent)
     votes = on_circle.mean(axis=0) * plausible
     if votes.max() < LEAST_ON_CIRCLE:
         return None
     agreed = on_circle[:, votes.argmax()]
     a, b, c = np.linalg.lstsq(design[agreed], squares[agreed])[0]
-    return a / 2, b / 2, math.sqrt(c + (a * a + b * b) / 4)
+    return a / 2, b / 2, math.sqrt(c + (a * a + b * b) / 4), votes.max()
 
 
 def _longest_contour(region: Pixels) -> Pixels:

@@ -18,7 +18,7 @@ from .quality import quality
 from .settings import Settings, SettingsLike, resolve
 
 # The settings that shape the enhanced image. The others act after it.
-ENHANCING = ("method", "band", "polarity", "field_diameter", "radius", "clip")
+ENHANCING = ("method", "band", "polarity", "field_diameter", "radius", "denoise", "clip")
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

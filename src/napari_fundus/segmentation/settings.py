@@ -65,6 +65,9 @@ class Settings:
         low=50, high=50_000, whole=False,
     )  # fmt: skip
     radius: float = _setting(8.0, "bottomhat: radius of the disc.", low=1, high=40, whole=False)
+    denoise: float = _setting(
+        0.0, "bottomhat: sigma of a blur before the closing, for a noisy camera.", low=0, high=5, whole=False
+    )
     clip: float = _setting(
         96.0, "bottomhat: the percentile at which brightness is clipped.", low=50, high=100, whole=False
     )

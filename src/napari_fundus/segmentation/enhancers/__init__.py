@@ -53,7 +53,7 @@ ENHANCERS = {
         bottomhat.respond,
         (0, 1080),
         bottomhat.correct,
-        tunable=("radius", "clip"),
+        tunable=("radius", "denoise", "clip"),
         unmeasurable="bottomhat marks a fixed share of the pixels as vessel",
     ),
 }

@@ -17,7 +17,10 @@ SMOOTHING, LOW_CLIP = 0.5, 10
 
 def respond(canvas: Canvas, settings: "Settings") -> Plane:
     """Return the bottom-hat. Its disc is 2 * radius - 1 pixels across, as MATLAB's approximate ones are."""
-    return bottom_hat(canvas.filled(), settings.radius * canvas.scale - 1) * canvas.inside
+    band = canvas.filled()
+    if settings.denoise:
+        band = cv2.GaussianBlur(band, (0, 0), settings.denoise * canvas.scale)
+    return bottom_hat(band, settings.radius * canvas.scale - 1) * canvas.inside
 
 
 def correct(response: Plane, canvas: Canvas, settings: "Settings") -> Plane:
