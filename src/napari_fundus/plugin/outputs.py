@@ -12,13 +12,19 @@ from napari.utils import DirectLabelColormap
 from ..segmentation.arrays import Pixels
 
 PLACEMENT = ("scale", "translate", "rotate", "shear", "affine", "units")
+FOLLOW_THE_DATA = (
+    "metadata",
+    "contrast_limits",
+    "edge_color",
+    "size",
+)  # Other options are the user's by then.
 
 
 @dataclass(frozen=True)
 class _Origin:
     role: str
     source: "ref[Layer]"
-    data: Pixels  # As we left it. The layer has a copy of its own.
+    data: Pixels  # As we left it.
 
 
 # Not in the layers' metadata, which napari would hand on to a user's duplicate.
@@ -35,7 +41,8 @@ def source_of(layer: Layer) -> Layer | None:
 
 
 def is_untouched(layer: Layer) -> bool:
-    return layer in _ORIGINS and np.array_equal(layer.data, _ORIGINS[layer].data)
+    left = _ORIGINS[layer].data if layer in _ORIGINS else None
+    return left is not None and (layer.data is left or np.array_equal(layer.data, left))
 
 
 def find(viewer: Viewer, source: Layer, role: str) -> Layer | None:
@@ -58,24 +65,21 @@ def publish(
     dimensions = data.shape[-1] if kind in ("points", "vectors") else data.ndim
     options = placement(source, dimensions) | options
     layer, origin = find(viewer, source, role), _Origin(role, ref(source), data)
-    if layer is not None and is_untouched(layer) and layer.ndim == dimensions and kind in ("image", "labels"):
+    own = data if kind == "image" else data.copy()  # The user may draw on the other kinds.
+    if layer is not None and is_untouched(layer) and layer.ndim == dimensions:
         _ORIGINS[layer] = origin
-        layer.data = data.copy()
+        layer.data = own
         for name, value in options.items():
-            if name in ("metadata", "contrast_limits") or (
-                name in PLACEMENT and not _same(getattr(layer, name), value)
-            ):
+            if name in FOLLOW_THE_DATA or (name in PLACEMENT and not _same(getattr(layer, name), value)):
                 setattr(layer, name, value)
         if isinstance(layer, Labels):
             layer._reset_history()  # Or else Ctrl+Z would replay old strokes onto the new data.
     else:
         active = viewer.layers.selection.active
-        if layer is not None and is_untouched(layer):
-            viewer.layers.remove(layer)
-        layer = Layer.create(data.copy(), {"name": f"{source.name} {role}", **options}, kind)
+        layer = Layer.create(own, {"name": f"{source.name} {role}", **options}, kind)
         _ORIGINS[layer] = origin  # Before the menus of layers hear of it.
         viewer.add_layer(layer)
-        if not select and active is not None and active in viewer.layers:
+        if not select and active is not None:
             viewer.layers.selection.active = active
     return layer
 

@@ -140,21 +140,23 @@ class Correct(Panel):
 
     def _mark_start(self, layer: Layer, point: tuple[float, float]) -> None:
         self._start, self._marked = point, layer
-        size = max(frame_shape(layer)) / 120
+        self._show_marks([point])
+        self.outcome.setText("Now click the other end.")
+
+    def _forget_start(self) -> None:
+        marked, self._start = self._start is not None, None
+        if marked and find(self.viewer, self._marked, START) is not None:
+            self._show_marks([])  # napari takes most of a second to remove a layer.
+
+    def _show_marks(self, points: list[tuple[float, float]]) -> None:
+        size = max(frame_shape(self._marked)) / 120
         publish(
             self.viewer,
-            layer,
+            self._marked,
             START,
             "points",
-            np.array([point]),
+            np.reshape(points, (-1, 2)),
             select=False,
             size=size,
             face_color="yellow",
         )
-        self.outcome.setText("Now click the other end.")
-
-    def _forget_start(self) -> None:
-        if self._start is not None and (marker := find(self.viewer, self._marked, START)) is not None:
-            self._start = None
-            self.viewer.layers.remove(marker)
-        self._start = None
