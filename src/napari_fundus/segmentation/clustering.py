@@ -135,8 +135,9 @@ def cluster(histogram: Histogram, settings: Settings) -> Clustering:
         for centres, mse in optimizer(
             histogram.mse, histogram.bounds, settings.population, settings.cycles, rng
         ):
+            has_moved = not history or mse < history[-1][1]
             history.append((centres, mse))
-            if histogram.partition(centres) == goal:
+            if has_moved and histogram.partition(centres) == goal:
                 break
         return history
 

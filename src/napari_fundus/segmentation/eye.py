@@ -73,6 +73,11 @@ def examine(photo: Pixels, fov: ArrayLike | None, settings: Settings) -> Eye:
             imaged = region  # The user sees retina where we did not.
 
     white = white_level(photo)
+    if (
+        field.diameter and _is_red(photo, field) and _has_dark_lines(band, field)
+    ):  # Nothing to ask the inspector.
+        diameter = settings.field_diameter or field.diameter
+        return Eye(band, white, imaged, region, diameter, field.fade, settings.polarity == "bright")
     chances, looks_bright, estimated_diameter = _inspect(band, white, imaged)
     if fov is None and not _may_be_a_retina(photo, field, chances):
         cause = "only noise or smooth shading" if chances[1] > chances[2] else "a picture of something else"
@@ -89,13 +94,28 @@ def examine(photo: Pixels, fov: ArrayLike | None, settings: Settings) -> Eye:
 def _may_be_a_retina(photo: Pixels, field: Field, chances: Pixels) -> bool:
     retina, _, other = chances
     # Glare or disease can make a retina look like anything. But little else is red all over within a surround.
-    pixels = _sparse(photo)
-    colours = pixels[_sparse(field.mask) > 0]
-    is_red = photo.ndim == 3 and np.mean(colours[:, 0] > 1.1 * colours[:, 2]) > 0.85
+    pixels, is_red = _sparse(photo), _is_red(photo, field)
     if field.diameter is not None:
         return bool(retina + (is_red or _is_grey(photo)) * other >= LEAST_CHANCE_WITH_RIM)
     has_dark_corners = pixels[[0, 0, -1, -1], [0, -1, 0, -1]].max() < 0.25 * pixels.max()
     return bool(retina + (is_red and has_dark_corners) * other >= LEAST_CHANCE_WITHOUT)
+
+
+def _is_red(photo: Pixels, field: Field) -> bool:
+    colours = _sparse(photo)[_sparse(field.mask) > 0]
+    return photo.ndim == 3 and colours.size > 0 and bool(np.mean(colours[:, 0] > 1.1 * colours[:, 2]) > 0.85)
+
+
+def _has_dark_lines(band: Pixels, field: Field) -> bool:
+    """Tell whether narrow valleys clearly outnumber narrow peaks, as they do not in noise or smooth shading."""
+    step, square = 1 + int(field.diameter or 0) // 140, np.ones((3, 3), np.uint8)
+    inside = cv2.erode(field.mask[::step, ::step].astype(np.uint8), square, iterations=3).view(bool)
+    small = band[::step, ::step].astype(np.float32)
+    around = cv2.medianBlur(small, 5)
+    valleys, peaks = (
+        np.count_nonzero(some & inside) for some in (small < 0.89 * around, small > 1.11 * around)
+    )
+    return bool(valleys > 1.5 * peaks + 0.015 * np.count_nonzero(inside))
 
 
 def band_of(photo: Pixels, name: str) -> Pixels:
@@ -135,6 +155,8 @@ def _inspect(band: Pixels, white: float, field: Mask) -> tuple[Pixels, bool, flo
     side = max(field.shape)
     view = Canvas.of(band, white, np.ascontiguousarray(field), side, VIEW / side)
     rows, columns = (VIEW - length for length in view.band.shape)
-    outputs = infer("inspector", view, (rows // 2, rows - rows // 2, columns // 2, columns - columns // 2))
+    outputs = infer(
+        "inspector", view, (rows // 2, rows - rows // 2, columns // 2, columns - columns // 2), most_threads=1
+    )
     odds = np.exp(outputs[:3] - outputs[:3].max())
     return odds / odds.sum(), bool(outputs[3] > 0), width * max(math.exp(round(float(outputs[4]), 2)), 0.8)

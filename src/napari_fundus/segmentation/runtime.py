@@ -15,7 +15,7 @@ from .canvas import Canvas
 WEIGHTS = Path(__file__).with_name("weights")
 
 
-def infer(network: str, canvas: Canvas, padding: tuple[int, int, int, int]) -> Pixels:
+def infer(network: str, canvas: Canvas, padding: tuple[int, int, int, int], most_threads: int = 4) -> Pixels:
     """Run a network on a canvas, padded at its top, bottom, left and right."""
     inputs = {
         name: cv2.copyMakeBorder(plane, *padding, cv2.BORDER_CONSTANT).astype(np.float32, copy=False)[
@@ -24,7 +24,7 @@ def infer(network: str, canvas: Canvas, padding: tuple[int, int, int, int]) -> P
         for name, plane in [("band", canvas.band), ("inside", canvas.inside.view(np.uint8))]
     }
     # OpenCV's thread count is the one dial: a worker that sets it to 1 stays on one core throughout.
-    return np.asarray(_session(network, min(cv2.getNumThreads(), 4)).run(None, inputs)[0][0])
+    return np.asarray(_session(network, min(cv2.getNumThreads(), most_threads)).run(None, inputs)[0][0])
 
 
 @cache
