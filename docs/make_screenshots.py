@@ -20,9 +20,10 @@ def settle(widget, seconds=0.8):
     """Let the widget's work end, and the window be drawn."""
     end = time.monotonic() + seconds
     while time.monotonic() < end:
+        was_busy = widget.busy
         QApplication.processEvents()
         time.sleep(0.005)
-        end = time.monotonic() + seconds if widget.busy else end
+        end = time.monotonic() + seconds if was_busy else end
 
 
 def shoot(viewer, name, act=lambda widget: widget.run()):

@@ -9,6 +9,8 @@ from PIL import Image
 import napari_fundus as nf
 from napari_fundus.plugin.launch import obstacle
 
+# Without a display, the system may lack even the libraries that importing Qt needs.
+pytest_plugins = [] if obstacle() else ["pytestqt.plugin"]
 os.environ["NAPARI_CONFIG"] = ""  # Neither read nor change the developer's own preferences.
 settings.register_profile("quick", max_examples=30, derandomize=True, deadline=None, database=None)
 settings.load_profile("quick")

@@ -131,7 +131,7 @@ def cluster(histogram: Histogram, settings: Settings) -> Clustering:
     def attempt() -> list[tuple[Point, float]]:
         if settings.optimizer == "exact":
             return [(histogram.optimum, histogram.mse(histogram.optimum))]
-        optimizer, history = OPTIMIZERS[settings.optimizer], []
+        optimizer, history = OPTIMIZERS[settings.optimizer], list[tuple[Point, float]]()
         for centres, mse in optimizer(
             histogram.mse, histogram.bounds, settings.population, settings.cycles, rng
         ):

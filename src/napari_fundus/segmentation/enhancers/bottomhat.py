@@ -25,7 +25,7 @@ def respond(canvas: Canvas, settings: "Settings") -> Plane:
 
 def correct(response: Plane, canvas: Canvas, settings: "Settings") -> Plane:
     """Tame single pixels, clip at two percentiles of the field, and stretch what is between to 0..1."""
-    response = cv2.GaussianBlur(response, (0, 0), SMOOTHING * canvas.scale)
+    response = np.asarray(cv2.GaussianBlur(response, (0, 0), SMOOTHING * canvas.scale), np.float32)
     low, high, top = percentiles(canvas.sample(response), LOW_CLIP, settings.clip, 100)
     # In a drawing with few vessels, even the upper percentile is background.
     span = (high if high - low > (top - low) / 100 else top) - low

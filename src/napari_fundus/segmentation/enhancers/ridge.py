@@ -92,7 +92,7 @@ def _along(plane: Plane, angle: float, scale: float) -> Plane:
 def _across(sums: Plane, angle: float, scale: float) -> Plane:
     """Return the mean of the flanks on both sides of a line, less its middle."""
     reach, count = round(FLANKS[-1][0] * scale), 3 ** len(ALONG)
-    depth = _shifted(sums, 0, 0, reach) * (-sum(weight for _, weight in FLANKS) / count)
+    depth: Plane = _shifted(sums, 0, 0, reach) * (-sum(weight for _, weight in FLANKS) / count)
     for distance, weight in FLANKS:
         for side in (-1, 1):
             flank = _shifted(sums, side * distance * scale, angle + np.pi / 2, reach)
