@@ -28,6 +28,7 @@ def view(paths: Sequence[Path] = (), result: Segmentation | None = None) -> None
     if reason := obstacle():
         raise ValueError(f"Cannot open napari, as {reason}.")
     import napari
+    from qtpy.QtCore import QTimer
 
     from .io import read_layers
     from .results import show
@@ -39,5 +40,6 @@ def view(paths: Sequence[Path] = (), result: Segmentation | None = None) -> None
     if result is not None:
         show(result, viewer)
     docks = [viewer.window.add_plugin_dock_widget("napari-fundus", name, tabify=True)[0] for name in DOCKED]
-    docks[0].raise_()
+    for once_laid_out in (docks[0].raise_, viewer.fit_to_view):
+        QTimer.singleShot(100, once_laid_out)
     napari.run()
