@@ -12,12 +12,8 @@ from napari.utils import DirectLabelColormap
 from ..segmentation.arrays import Pixels
 
 PLACEMENT = ("scale", "translate", "rotate", "shear", "affine", "units")
-FOLLOW_THE_DATA = (
-    "metadata",
-    "contrast_limits",
-    "edge_color",
-    "size",
-)  # Other options are the user's by then.
+# An update sets these again. The other options are the user's by then.
+FOLLOW_THE_DATA = ("metadata", "contrast_limits", "edge_color", "size")
 
 
 @dataclass(frozen=True)

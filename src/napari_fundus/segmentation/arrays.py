@@ -149,6 +149,11 @@ def interpolation(old: tuple[int, ...], new: tuple[int, ...], enlarge: int = cv2
     return cv2.INTER_AREA if new[0] * new[1] < old[0] * old[1] else enlarge
 
 
+def disc(radius: float) -> Pixels:
+    """Return a round structuring element."""
+    return cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * round(radius) + 1,) * 2)
+
+
 def percentiles(values: Pixels, *shares: float) -> list[float]:
     """Return the values at these percentiles, by nearest rank. A sort beats numpy.percentile severalfold."""
     ranked = np.sort(values, axis=None)

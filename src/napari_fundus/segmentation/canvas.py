@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from .arrays import Mask, Pixels, Plane, interpolation, resize
+from .arrays import Mask, Pixels, Plane, disc, interpolation, resize
 
 REFERENCE_DIAMETER = 540  # DRIVE's field. Settings give sizes in its pixels.
 RIM = 3  # Reference pixels at the field's edge that mix retina with surround, however sharp it looks.
@@ -45,8 +45,7 @@ class Canvas:
         plane = resize(np.multiply(band[window], 1 / white, dtype=np.float32), shape, cv2.INTER_CUBIC)
         region = cv2.resize(field[window].view(np.uint8), shape[::-1], interpolation=cv2.INTER_NEAREST_EXACT)
         scale = diameter * zoom / REFERENCE_DIAMETER
-        reach = 2 * max(round(max(RIM * scale, fade * zoom)), 1) + 1
-        inside = cv2.erode(region, cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (reach, reach)))
+        inside = cv2.erode(region, disc(max(RIM * scale, fade * zoom, 1)))
         plane = np.maximum(plane, 0, out=plane)  # Cubic interpolation overshoots at the rim.
         return cls(plane, (inside if inside.any() else region).view(bool), scale, zoom, window, field.shape)
 

@@ -61,7 +61,9 @@ class Histogram:
 
     @classmethod
     def of(cls, levels: Pixels, region: Mask, clusters: int) -> "Histogram":
-        return cls(count_levels(levels, region), clusters)
+        return cls(
+            cv2.calcHist([levels], [0], region.view(np.uint8), [LEVELS], [0, LEVELS]).ravel(), clusters
+        )
 
     def mse(self, centres: Point) -> float:
         """Return the mean squared distance from each pixel to its nearest centre."""
@@ -87,9 +89,8 @@ class Histogram:
     def optimum(self) -> list[float]:
         """The centres with the least MSE, by dynamic programming over the cuts between levels in use."""
         edges = np.append(np.flatnonzero(self.counts), LEVELS)
-        if (
-            len(edges) <= self.clusters
-        ):  # Each level gets a centre to itself, and spare ones go to the lowest.
+        if len(edges) <= self.clusters:
+            # Each level gets a centre to itself, and spare ones go to the lowest.
             return [float(level) for level in np.pad(edges[:-1], (self.clusters + 1 - len(edges), 0), "edge")]
         pixels, sums = np.array(self._pixels)[edges], np.array(self._sums)[edges]
         every = np.arange(len(edges))
@@ -118,10 +119,6 @@ def _first_level_above(boundary: float) -> int:
 def to_levels(enhanced: Plane) -> Pixels:
     """Round 0..1 to the grey levels 0..255."""
     return cv2.convertScaleAbs(enhanced, alpha=LEVELS - 1)
-
-
-def count_levels(levels: Pixels, region: Mask) -> NDArray[np.float64]:
-    return cv2.calcHist([levels], [0], region.view(np.uint8), [LEVELS], [0, LEVELS]).ravel().astype(float)
 
 
 def cluster(histogram: Histogram, settings: Settings) -> Clustering:

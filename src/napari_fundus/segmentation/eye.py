@@ -73,9 +73,8 @@ def examine(photo: Pixels, fov: ArrayLike | None, settings: Settings) -> Eye:
             imaged = region  # The user sees retina where we did not.
 
     white = white_level(photo)
-    if (
-        field.diameter and _is_red(photo, field) and _has_dark_lines(band, field)
-    ):  # Nothing to ask the inspector.
+    if field.diameter and _is_red(photo, field) and _has_dark_lines(band, field):
+        # Nothing to ask the inspector.
         diameter = settings.field_diameter or field.diameter
         return Eye(band, white, imaged, region, diameter, field.fade, settings.polarity == "bright")
     chances, looks_bright, estimated_diameter = _inspect(band, white, imaged)

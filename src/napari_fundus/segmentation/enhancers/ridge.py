@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import cv2
 import numpy as np
 
-from ..arrays import Pixels, Plane, percentiles, resize
+from ..arrays import Pixels, Plane, disc, percentiles, resize
 from ..canvas import Canvas
 from .bottomhat import bottom_hat
 
@@ -17,10 +17,8 @@ if TYPE_CHECKING:
 
 DIRECTIONS = 8
 ALONG = (0.7, 1.5, 3.7)  # The steps of the smoothing along a line.
-FLANKS = (
-    (2.0, 1.0),
-    (7.4, 0.16),
-)  # For thin and for wide vessels: how far off the background is, and a weight.
+# For thin and for wide vessels: how far off the background is, and a weight.
+FLANKS = ((2.0, 1.0), (7.4, 0.16))
 RADIUS = 7
 STRIPE, UNSTRIPED = 2.2, 0.55  # The radius of the opening that removes the light stripe, and its share.
 LINE, VALLEY, BOTH = 1.7, 0.6, 1.5  # The weights of the three kinds of evidence.
@@ -37,7 +35,7 @@ def respond(canvas: Canvas, settings: "Settings") -> Plane:
     lines, directedness = _lines(detail, scale)
     # An opening takes the light stripe out of wide vessels. A bottom-hat is blind to edges, such as the disc's.
     unstriped = cv2.morphologyEx(
-        cv2.GaussianBlur(detail, (0, 0), 0.6 * scale), cv2.MORPH_OPEN, _disc(STRIPE * scale)
+        cv2.GaussianBlur(detail, (0, 0), 0.6 * scale), cv2.MORPH_OPEN, disc(STRIPE * scale)
     )
     valleys = np.maximum(
         bottom_hat(cv2.addWeighted(detail, 1 - UNSTRIPED, unstriped, UNSTRIPED, 0), RADIUS * scale), 0
@@ -112,7 +110,3 @@ def _around(plane: Pixels, sigma: float) -> Pixels:
         plane, [max(length // 8, 1) for length in plane.shape[::-1]], interpolation=cv2.INTER_AREA
     )
     return resize(cv2.GaussianBlur(small, (0, 0), sigma / 8), plane.shape)
-
-
-def _disc(radius: float) -> Pixels:
-    return cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * round(radius) + 1,) * 2)
