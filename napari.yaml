@@ -5,16 +5,16 @@ contributions:
   commands:
     - id: napari-fundus.segment
       title: Segment retinal vessels
-      python_name: napari_fundus.plugin.widgets.segment:Segment
+      python_name: napari_fundus.plugin.widgets.segment:segment
     - id: napari-fundus.preprocess
       title: Preprocess a fundus photograph
-      python_name: napari_fundus.plugin.widgets.preprocess:Preprocess
+      python_name: napari_fundus.plugin.widgets.preprocess:preprocess
     - id: napari-fundus.correct
       title: Correct retinal vessels
       python_name: napari_fundus.plugin.widgets.correct:Correct
     - id: napari-fundus.evaluate
       title: Evaluate retinal vessels
-      python_name: napari_fundus.plugin.widgets.evaluate:Evaluate
+      python_name: napari_fundus.plugin.widgets.evaluate:evaluate
     - id: napari-fundus.measure
       title: Measure retinal vessels
       python_name: napari_fundus.plugin.widgets.measure:Measure

@@ -8,7 +8,7 @@ from datasets import NAMES, cases, loaded
 from mishaps import MISHAPS, blurred
 
 import napari_fundus as nf
-from napari_fundus.analysis.scores import Scorer
+from napari_fundus.evaluation.scores import Scorer
 
 METHODS = ("network", "ridge", "bottomhat")
 MEASURES = ("density", "length", "width", "tortuosity", "branch_points", "fractal_dimension")

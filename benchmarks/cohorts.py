@@ -14,7 +14,7 @@ from datasets import cases
 from timing import COMMAND, ms, once, process
 
 import napari_fundus as nf
-from napari_fundus.workers import run_all
+from napari_fundus.core.workers import run_all
 
 
 @contextlib.contextmanager

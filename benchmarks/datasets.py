@@ -7,7 +7,10 @@ from pathlib import Path
 
 import napari_fundus as nf
 
-NAMES = {"tune": ["DRIVE", "CHASE_DB1", "HRF", "FIVES"], "test": ["DRIVE", "STARE", "CHASE_DB1", "HRF"]}
+NAMES = {
+    "tune": ["DRIVE", "CHASE_DB1", "HRF", "FIVES", "LES-AV", "AV-WIDE"],
+    "test": ["DRIVE", "STARE", "CHASE_DB1", "HRF", "LES-AV", "AV-WIDE"],
+}
 LAST_TUNING_SUBJECT = 10  # In CHASE_DB1 and HRF, later subjects are the test split.
 
 
@@ -16,7 +19,7 @@ class Case:
     """One photograph's files."""
 
     image: Path
-    truth: Path
+    truth: Path | None
     fov: Path | None = None
     second: Path | None = None
 
@@ -43,10 +46,12 @@ def cases(name: str, split: str) -> list[Case]:
         return next((root / folder).glob(f"{key}[._]*"), None)
 
     def is_tuning(image: Path) -> bool:
+        if name == "IDRiD":
+            return image.stem.startswith("train")
         return int(image.stem.removeprefix("Image_")[:2]) <= LAST_TUNING_SUBJECT
 
     images = sorted((root / "images").iterdir())
-    if name in ("CHASE_DB1", "HRF"):
+    if name in ("CHASE_DB1", "HRF", "IDRiD"):
         images = [image for image in images if is_tuning(image) == (split == "tune")]
     return [Case(image, *(beside(image, folder) for folder in folders[1:])) for image in images]
 

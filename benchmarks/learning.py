@@ -7,8 +7,8 @@ import numpy as np
 from datasets import NAMES, loaded
 
 import napari_fundus as nf
-from napari_fundus.analysis.scores import Scorer
-from napari_fundus.analysis.thinning import thin
+from napari_fundus.evaluation.scores import Scorer
+from napari_fundus.geometry.thinning import thin
 
 
 def tracing(split):

@@ -17,7 +17,7 @@ from timing import COMMAND, ms, process, warm
 
 import napari_fundus as nf
 from napari_fundus.optimizers import OPTIMIZERS
-from napari_fundus.segmentation.clustering import Histogram, to_levels
+from napari_fundus.vessels.clustering import Histogram, to_levels
 
 DISC = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (17, 17))
 

@@ -11,7 +11,7 @@ from typer.testing import CliRunner
 
 import napari_fundus as nf
 from napari_fundus.cli import app
-from napari_fundus.segmentation.settings import RULES
+from napari_fundus.vessels.settings import RULES
 
 ROOT = Path(__file__).resolve().parents[1]
 pytestmark = pytest.mark.usefixtures("visit")
@@ -53,7 +53,7 @@ def test_settings():
         assert f"| `{name}` | {'found' if default is None else default} | {values} | {rule.help} |" in page
 
 
-@pytest.mark.parametrize("module", ["optimizers", "analysis.scores", "analysis.measures"])
+@pytest.mark.parametrize("module", ["optimizers", "evaluation.scores", "measures.measuring"])
 def test_docstrings(module):
     failed, attempted = doctest.testmod(import_module(f"napari_fundus.{module}"))
     assert (failed, attempted > 0) == (0, True)

@@ -13,9 +13,10 @@ from typer import Argument, Option
 
 import napari_fundus as nf
 
-from .files.writing import declare_outputs, explain, unused_path, write_atomically
-from .progress import Progress, quietly
-from .segmentation.settings import RULES, Settings, resolve
+from .core.errors import explain
+from .core.progress import Progress, quietly
+from .files.writing import declare_outputs, unused_path, write_atomically
+from .vessels.settings import RULES, Settings, resolve
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 
@@ -44,7 +45,7 @@ def command(
             try:
                 if start:
                     flags = {name: value for name in names if (value := arguments.pop(name)) is not None}
-                    arguments["settings"] = resolve(arguments["settings"], start, **flags)
+                    arguments["settings"] = resolve(arguments["settings"], flags, start)
                 function(**arguments)
             except (ValueError, OSError) as error:
                 typer.echo(f"Error: {explain(error)}", err=True)
@@ -111,14 +112,15 @@ def main(
 @command()
 def demo(window: Annotated[bool, Option(help="Open napari, where that is possible.")] = True) -> None:
     """Segment the sample photograph, and write its mask and overlay under the current folder."""
-    from .analysis.pictures import overlay
-    from .files.images import encode_mask, encode_picture
+    from .evaluation.pictures import overlay
+    from .files.images import encode_picture
+    from .files.masks import encode_labels
     from .plugin import launch
 
     result, folder = nf.segment(nf.retina()), Path("napari-fundus-demo")
     _say(result)
     for name, data in [
-        ("mask.png", encode_mask(result.mask)),
+        ("mask.png", encode_labels(result.mask.view("u1"))),
         ("overlay.png", encode_picture(overlay(result.image, result.mask))),
     ]:
         path = folder / name
@@ -152,6 +154,9 @@ def segment(
     ] = False,
     measure: Annotated[bool, Option("--measure", help="Add the measures to the table.")] = False,
     pixel_size_um: PixelSize = None,
+    redo: Annotated[
+        bool, Option("--redo", help="Remake a folder that has other settings or weights. Edits are kept.")
+    ] = False,
     workers: Workers = None,
     scheduler: Annotated[
         str | None, Option(help="The address of a Dask scheduler that shares these files.")
@@ -169,6 +174,7 @@ def segment(
             whole_image=whole_image,
             measure=measure,
             pixel_size_um=pixel_size_um,
+            redo=redo,
             settings=settings,
             workers=workers,
             scheduler=scheduler,
@@ -204,7 +210,7 @@ def compare(
     settings: Settings,
 ) -> None:
     """Compare QIO, SCA and AOA, as the paper does."""
-    from .files.report import check_free
+    from .study.report import check_free
 
     check_free(out)
     with _progress("Comparing") as progress:

@@ -9,7 +9,7 @@ from scipy.stats import mannwhitneyu
 
 import napari_fundus as nf
 from napari_fundus.optimizers.qio import interpolate
-from napari_fundus.segmentation.clustering import Histogram
+from napari_fundus.vessels.clustering import Histogram
 
 REFERENCE = Path(__file__).parents[1] / "reference"
 COUNTS = pd.read_csv(REFERENCE / "histogram.csv")["count"]

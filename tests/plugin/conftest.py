@@ -14,9 +14,9 @@ def click(viewer, qtbot):
     """Click a widget's main button, or another, and return its outcome once the work has ended."""
 
     def click(widget, button=None):
-        (button or widget.run_button).native.click()
-        qtbot.waitUntil(lambda: not widget.busy, timeout=60_000)
-        return widget.outcome.text()
+        (button or widget.call_button).native.click()
+        qtbot.waitUntil(lambda: not widget.runner.busy, timeout=60_000)
+        return widget.runner.outcome.text()
 
     return click
 

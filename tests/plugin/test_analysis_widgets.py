@@ -8,21 +8,25 @@ from dicoms import write_dicom
 import napari_fundus as nf
 
 
+def scores(viewer):
+    return next(one for one in reversed(viewer.layers) if "scores" in one.metadata).metadata["scores"]
+
+
 def test_evaluate(viewer, vessels, dock, click, result, truth, qapp):
     widget = dock("Evaluate")
     assert click(widget) == "Scored phantom vessels against phantom truth, over the field of view."
-    assert widget.scores == nf.evaluate(result.mask, truth, result.fov)
+    assert scores(viewer) == nf.evaluate(result.mask, truth, result.fov)
     errors = viewer.layers["phantom vessels errors"]
     assert np.array_equal(errors.data, nf.error_map(result.mask, truth, result.fov))
     assert [errors.get_color(code)[:3].argmax() for code in (1, 2, 3)] == [1, 0, 2]
     assert "false positive" in str(errors.get_status(np.argwhere(errors.data == 2)[0]))
     assert np.array_equal(viewer.layers["phantom vessels truth overlay"].data, truth & result.fov)
 
-    click(widget, widget.copy_button)
-    assert pd.read_csv(io.StringIO(qapp.clipboard().text())).dice[0] == pytest.approx(widget.scores.dice)
+    click(widget, widget.board.copy_button)
+    assert pd.read_csv(io.StringIO(qapp.clipboard().text())).dice[0] == pytest.approx(scores(viewer).dice)
     zoom, places = viewer.scene.camera.zoom, set()
     for _ in range(3):
-        click(widget, widget.next_button)
+        click(widget, widget.board.next_button)
         places.add(viewer.scene.camera.center)
     assert len(places) == 3
     assert viewer.scene.camera.zoom > 3 * zoom
@@ -35,7 +39,7 @@ def test_evaluate_takes_image_layers_and_explains_bad_ones(
     widget.whole_image.value = True
     viewer.add_image(np.repeat(truth[None, ..., None], 3, axis=3).astype(np.uint8) * 252 + 2, rgb=True)
     click(widget)
-    assert widget.scores == nf.evaluate(result.mask, truth)
+    assert scores(viewer) == nf.evaluate(result.mask, truth)
     viewer.add_image(truth[:600])
     assert "(640, 640) and the truth (600, 640)" in click(widget)
     widget.truth.value = image
@@ -50,7 +54,7 @@ def test_measure(viewer, vessels, dock, click, result, tmp_path):
     widget.table.clicked.emit(widget.table.model().index(5, 0))
     line = widget.found.centrelines[5]
     assert viewer.scene.camera.center[-2:] == pytest.approx((line.min(axis=0) + line.max(axis=0)) / 2)
-    widget.save(tmp_path / "segments.csv", "segments")
+    widget.save("segments", tmp_path / "segments.csv")
     pd.testing.assert_frame_equal(pd.read_csv(tmp_path / "segments.csv"), widget.found.segments)
 
     vessels.data[250:350, 300:400] = 1
@@ -68,7 +72,7 @@ def test_measure_takes_its_unit_from_dicom_and_refuses_bottomhat(
     click(segment)
     assert "µm" in click(widget)
     assert widget.found.summary == pytest.approx(nf.measure(result.mask, result.fov, 10).summary)
-    segment.settings.controls["method"].value = "bottomhat"
+    segment.form.controls["method"].value = "bottomhat"
     click(segment)
     assert "fixed share" in click(widget)
 
@@ -84,7 +88,7 @@ def test_calibrate(viewer, small_phantoms, dock, click, tmp_path):
     assert (widget.found.settings, widget.found.held_out) == (expected.settings, expected.held_out)
     widget.save(tmp_path / "s.json")
     click(widget, widget.use_button)
-    assert dock("Segment").settings.get() == nf.Settings.load(tmp_path / "s.json") == expected.settings
+    assert dock("Segment").form.get() == nf.Settings.load(tmp_path / "s.json") == expected.settings
 
 
 def test_compare(viewer, image, dock, click, tmp_path, qtbot):
@@ -95,8 +99,8 @@ def test_compare(viewer, image, dock, click, tmp_path, qtbot):
     qtbot.waitUntil(lambda: not widget.plot.pixmap().isNull(), timeout=30_000)
     dark, viewer.theme = widget.plot.pixmap().toImage(), "light"
     qtbot.waitUntil(lambda: widget.plot.pixmap().toImage() != dark, timeout=30_000)
-    widget.export(tmp_path)
-    qtbot.waitUntil(lambda: not widget.busy, timeout=30_000)
+    widget.runner.attempt(lambda: widget.export(tmp_path))
+    qtbot.waitUntil(lambda: not widget.runner.busy, timeout=30_000)
     assert pd.read_csv(tmp_path / "runs.csv").dice.notna().sum() == 9
 
 

@@ -14,15 +14,15 @@ def widget(visit, dock, click, qtbot):
     widget.photographs.value, widget.out.value, widget.truth.value = visit, "out", "truth"
     assert click(widget).startswith("3 ok")
     widget.table.clicked.emit(widget.table.model().index(0, 0))
-    qtbot.waitUntil(lambda: not widget.busy, timeout=30_000)
-    widget.opened.mask.paint((160, 230), 1)
+    qtbot.waitUntil(lambda: not widget.runner.busy, timeout=30_000)
+    widget.case.mask.paint((160, 230), 1)
     return widget
 
 
 def test_moving_on_saves_the_edits_and_redoes_the_row(viewer, widget, click):
     worst, painted = (
         pd.read_csv("out/results.csv").sort_values("dice").iloc[0],
-        widget.opened.mask.data.copy(),
+        widget.case.mask.data.copy(),
     )
     assert click(widget, widget.next_button).startswith("2 of 3")
     assert len(viewer.layers) == 3
@@ -36,16 +36,16 @@ def test_edits_stay_open_when_they_cannot_be_saved(viewer, widget, click, monkey
     def read_only(*_):
         raise PermissionError(13, "Permission denied")
 
-    layer = widget.opened.mask
+    layer = widget.case.mask
     monkeypatch.setattr(Path, "replace", read_only)
     assert "Permission denied" in click(widget, widget.next_button)
     assert layer in viewer.layers
-    assert widget.opened.is_edited()
+    assert widget.case.is_edited()
 
 
 def test_a_mask_saved_meanwhile_by_someone_else_is_kept(widget, click):
     theirs = np.eye(320, dtype=bool)
-    nf.write_mask(f"out/{widget.records[0].row['mask']}", theirs)
+    nf.write_mask(f"out/{widget.records[0].row()['mask']}", theirs)
     click(widget, widget.save_button)
     (kept,) = Path("out/masks").rglob("*edited*")
     assert np.array_equal(nf.read_mask(kept), theirs)
@@ -54,13 +54,13 @@ def test_a_mask_saved_meanwhile_by_someone_else_is_kept(widget, click):
 def test_segment_never_replaces_a_saved_mask(widget, click, dock):
     click(widget, widget.next_button)
     click(widget, widget.previous_button)
-    corrected, segment = widget.opened.mask.data.copy(), dock("Segment")
-    segment.settings.controls["threshold_shift"].value = 9
+    corrected, segment = widget.case.mask.data.copy(), dock("Segment")
+    segment.form.controls["threshold_shift"].value = 9
     click(segment)
-    assert np.array_equal(widget.opened.mask.data, corrected)
+    assert np.array_equal(widget.case.mask.data, corrected)
 
 
 def test_closing_the_viewer_saves_the_edits(viewer, widget):
-    painted = widget.opened.mask.data.copy()
+    painted = widget.case.mask.data.copy()
     viewer.close()
-    assert np.array_equal(nf.read_mask(f"out/{widget.records[0].row['mask']}"), painted)
+    assert np.array_equal(nf.read_mask(f"out/{widget.records[0].row()['mask']}"), painted)

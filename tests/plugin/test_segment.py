@@ -8,6 +8,7 @@ from dicoms import write_dicom
 from PIL import Image
 
 import napari_fundus as nf
+from napari_fundus.vessels import pipeline
 
 
 def test_every_widget_has_tooltips_fits_the_screen_and_names_a_missing_layer(viewer, dock, click):
@@ -49,7 +50,7 @@ def test_running_again_updates_our_layer_but_never_a_painted_one(viewer, image, 
     first = viewer.layers[-1]
     first.paint((320, 420), 1)
     first.undo()
-    first.name, widget.settings.controls["method"].value = "mine", "ridge"
+    widget.form.controls["method"].value = "ridge"
     click(widget)
     assert viewer.layers[-1] is first
     first.redo()  # An old stroke must not land on the new mask.
@@ -64,7 +65,7 @@ def test_running_again_updates_our_layer_but_never_a_painted_one(viewer, image, 
 
 
 def test_the_slider_shifts_the_threshold_live(viewer, vessels, dock, result):
-    dock("Segment").settings.controls["threshold_shift"].value = -70
+    dock("Segment").form.controls["threshold_shift"].value = -70
     assert np.array_equal(vessels.data, result.shifted(-70).mask)
     assert vessels.metadata["settings"]["threshold_shift"] == -70
 
@@ -87,10 +88,10 @@ def test_preprocess_then_cluster_in_a_painted_field(viewer, image, dock, click):
 def test_a_settings_file_is_used_to_the_digit(viewer, image, dock, click, tmp_path):
     widget, settings = dock("Segment"), nf.Settings(method="bottomhat", radius=6.123456, field_diameter=555)
     settings.save(tmp_path / "s.json")
-    widget.settings.file.value = tmp_path / "s.json"
+    widget.form.file.value = tmp_path / "s.json"
     click(widget)
     assert viewer.layers[-1].metadata["result"].settings == settings
-    widget.settings.file.value = tmp_path / "gone.json"
+    widget.form.file.value = tmp_path / "gone.json"
     assert "Cannot read settings" in click(widget)
 
 
@@ -136,39 +137,33 @@ class TestMidway:
     def running(self, viewer, image, dock, monkeypatch, qtbot):
         """A Segment widget whose work is held up, and the function that lets it end."""
         go = threading.Event()
-        monkeypatch.setattr(
-            "napari_fundus.plugin.widgets.segment.segment",
-            lambda *a, **k: go.wait(30) and nf.segment(*a, **k),
-        )
+        original = pipeline.segment
+        monkeypatch.setattr(pipeline, "segment", lambda *a, **k: go.wait(30) and original(*a, **k))
         widget = dock("Segment")
-        widget.run()
+        widget.call_button.native.click()
 
         def finish():
             qtbot.wait(30)
             go.set()
-            qtbot.waitUntil(
-                lambda: all(thread.name != "napari-fundus" for thread in threading.enumerate()),
-                timeout=30_000,
-            )
-            qtbot.wait(50)
+            qtbot.waitUntil(lambda: not widget.runner.busy, timeout=30_000)
             return [layer.name for layer in viewer.layers]
 
         return widget, finish
 
     def test_run_twice_and_rename(self, running, image):
-        running[0].run()
+        running[0].call_button.clicked.emit()
         image.name = "renamed"
         assert running[1]() == ["renamed", "phantom truth", "renamed vessels"]
 
     def test_cancel(self, running):
-        running[0].cancel_button.native.click()
+        running[0].runner.cancel_button.native.click()
         assert len(running[1]()) == 2
-        assert running[0].run_button.enabled
+        assert running[0].call_button.enabled
 
     def test_delete_the_layer(self, running, viewer, image):
         viewer.layers.remove(image)
         assert running[1]() == ["phantom truth"]
-        assert "deleted" in running[0].outcome.text()
+        assert "deleted" in running[0].runner.outcome.text()
 
     def test_close_the_widget(self, running, viewer):
         viewer.window.remove_dock_widget(running[0].native)

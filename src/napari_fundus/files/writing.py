@@ -1,14 +1,11 @@
 """Writing files so that no reader, and no later run, ever meets half of one."""
 
-import csv
-import math
 import os
 import uuid
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
-from typing import IO, Any
 
 OUTPUTS_LIST = ".napari-fundus-outputs"
 PARTIAL = ".partial-"
@@ -53,32 +50,3 @@ def declare_outputs(folder: Path, *names: str) -> None:
 def declared_outputs(folder: Path) -> set[str]:
     listing = folder / OUTPUTS_LIST
     return set(listing.read_text(encoding="utf-8").splitlines()) if listing.exists() else set()
-
-
-def write_table(path: Path, columns: Sequence[str], rows: Iterable[Mapping[Any, Any]]) -> None:
-    """Write a CSV file. Its byte-order mark tells Excel that it is UTF-8."""
-    with replacing(path) as partial, open_table(partial) as file:
-        print_table(file, columns, rows)
-
-
-def open_table(path: Path) -> IO[str]:
-    return path.open("w", encoding="utf-8-sig", errors="backslashreplace", newline="")
-
-
-def print_table(file: IO[str], columns: Sequence[str], rows: Iterable[Mapping[Any, Any]]) -> None:
-    writer = csv.writer(file)
-    writer.writerow(columns)
-    writer.writerows([_cell(row.get(column)) for column in columns] for row in rows)
-
-
-def _cell(value: object) -> object:
-    if isinstance(value, str) and value.lstrip(" ").startswith(("=", "+", "-", "@", "\t", "\r", "\n")):
-        return f"'{value}"  # Text, not a formula.
-    return "" if isinstance(value, float) and math.isnan(value) else value
-
-
-def explain(error: Exception) -> str:
-    """Return one line for the user."""
-    if isinstance(error, OSError) and error.filename:
-        return f"Cannot use {error.filename} ({error.strerror}): free it, make room, or choose another place."
-    return " ".join(str(error).split()) or type(error).__name__

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ..progress import Progress, quietly
+from ..core.progress import Progress, quietly
 from .aoa import aoa
 from .qio import qio
 from .sca import sca

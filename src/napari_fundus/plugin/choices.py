@@ -1,169 +1,152 @@
-"""Menus of layers, which offer the likely one."""
+"""Menus of layers, which offer the likely one. Each kind is a set of options for `LayerChoice`."""
 
 from collections.abc import Callable
-from typing import Any, Self
+from typing import Any, Self, TypeAlias
+from weakref import WeakSet
 
+import numpy as np
 from magicgui.widgets import ComboBox
-from napari import Viewer
 from napari.layers import Image, Labels, Layer, Shapes
-from qtpy.QtCore import QObject
+from numpy.typing import NDArray
 from qtpy.QtWidgets import QComboBox
 
-from .inputs import lit_share, looks_like_a_mask
+from ..core.brightness import without_alpha
+from ..core.masks import MOST_LABELS
+from .binding import CORRECTED, FIELD, SAVED, TRUTH, VESSELS
 from .outputs import role_of, source_of
-from .results import CORRECTED, FIELD, SAVED, TRUTH, VESSELS
+from .panels import viewer_of
 
-Test = Callable[[Layer], bool]
+Test: TypeAlias = Callable[[Layer], bool]
 
 
 class LayerChoice(ComboBox):
-    """A menu of the layers that `fit`. The newest one that is `likely` gets chosen.
+    """A menu of the layers that `fit`. The newest to pass the first of the `likely` tests that any passes is chosen.
 
     With `blank`, the text for no layer, the choice is optional.
     """
 
-    def __init__(
-        self,
-        viewer: Viewer,
-        label: str,
-        tooltip: str,
-        fit: Test,
-        likely: Test | None = None,
-        blank: str | None = None,
-    ) -> None:
-        def choices(_: object) -> list[tuple[str, Any]]:
-            return [(layer.name, layer) for layer in viewer.layers if fit(layer)]
-
-        self.null_string = blank or ""
-        super().__init__(choices=choices, label=label, tooltip=tooltip, nullable=blank is not None)
-        self.native.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-        self._viewer, self._likely = viewer, likely
+    def __init__(self, fit: Test, likely: tuple[Test, ...], blank: str | None, **options: Any) -> None:
+        self._likely, self._seen, self.null_string = likely, WeakSet[Layer](), blank or ""
         self._leader: LayerChoice | None = None
-        self._offer(*viewer.layers, *viewer.layers.selection)
-        on_layers_changed(viewer, self.native, self._offer)
-
-    def layer(self) -> Layer:
-        """Return the chosen layer, which there must be."""
-        if self.value is None or self.value not in self._viewer.layers:
-            raise ValueError(f"No layer is chosen as {self.label}: open or make one, and choose it.")
-        return self.value
+        options |= {"choices": lambda _: [(one.name, one) for one in self._layers() if fit(one)]}
+        options["nullable"] = blank is not None
+        options.pop("widget_type", None)  # It makes `magic_factory` choose this class.
+        super().__init__(**options)
+        self.native.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.reset_choices()
 
     def follow(self, leader: "LayerChoice") -> Self:
         """When the leader moves to another eye, choose that eye's likely layer, or none."""
 
         def catch_up() -> None:
-            eye = _photograph_behind(self._viewer, leader.value)
-            if self.value is None or _photograph_behind(self._viewer, self.value) not in (eye, None):
+            if self.value is None or self._is_anothers(self.value):
                 self.value = None
-                self._offer(*self._viewer.layers)
+                self._seen.clear()
+                self.reset_choices()
 
         self._leader = leader
         leader.changed.connect(catch_up)
         catch_up()
         return self
 
-    def _offer(self, *new: Layer) -> None:
-        chosen = self.value
+    def reset_choices(self, *_: Any) -> None:
+        """Catch up with the viewer. napari calls this whenever its layers change."""
+        chosen, layers = self.value, self._layers()
+        likely = next((test for test in self._likely if any(map(test, layers))), lambda _: False)
+        new = [one for one in layers if one not in self._seen and likely(one) and not self._is_anothers(one)]
+        if not self._seen and new:
+            new.sort(key=lambda one: one in viewer_of(self).layers.selection)
+        self._seen = WeakSet(layers)
         with self.changed.blocked():  # A new name would make magicgui choose another layer.
-            self.reset_choices()
-            for layer in (chosen, *filter(self._is_likely, new)):
+            super().reset_choices()
+            for layer in (chosen, *new):
                 if layer in self.choices:
                     self.value = layer
         if self.value is not chosen:
             self.changed.emit(self.value)
 
-    def _is_likely(self, layer: Layer) -> bool:
-        eye = self._leader and _photograph_behind(self._viewer, self._leader.value)
-        is_anothers = eye is not None and _photograph_behind(self._viewer, layer) not in (eye, None)
-        return self._likely is not None and not is_anothers and self._likely(layer)
+    def _layers(self) -> list[Layer]:
+        return list(viewer.layers) if hasattr(self, "_widget") and (viewer := viewer_of(self)) else []
+
+    def _is_anothers(self, layer: Layer) -> bool:
+        eye = self._photograph_behind(self._leader.value) if self._leader else None
+        return eye is not None and self._photograph_behind(layer) not in (eye, None)
+
+    def _photograph_behind(self, layer: Layer | None) -> Layer | None:
+        """Return the photograph that one of our layers came from, or that a user's mask was opened after."""
+        while layer is not None and role_of(layer) is not None:
+            layer = source_of(layer)
+        layers = self._layers()
+        earlier = layers[layers.index(layer) :: -1] if layer in layers else []
+        return next(filter(_is_photograph, earlier), None)
 
 
-def _photograph_behind(viewer: Viewer, layer: Layer | None) -> Layer | None:
-    """Return the photograph that one of our layers came from, or that a user's mask was opened after."""
-    while layer is not None and role_of(layer) is not None:
-        layer = source_of(layer)
-    if layer is None or layer not in viewer.layers:
-        return None
-    return next(filter(_is_photograph, reversed(viewer.layers[: viewer.layers.index(layer) + 1])), None)
+def required(layer: Layer | None, label: str) -> Layer:
+    if layer is None:
+        raise ValueError(f"No layer is chosen as {label}: open or make one, and choose it.")
+    return layer
 
 
-def _is_photograph(layer: Layer) -> bool:
-    return isinstance(layer, Image) and role_of(layer) is None and not looks_like_a_mask(layer)
-
-
-def photograph_choice(viewer: Viewer, or_corrected: bool = False) -> LayerChoice:
+def photograph_menu(or_corrected: bool = False) -> dict[str, Any]:
     def fit(layer: Layer) -> bool:
         return isinstance(layer, Image) and role_of(layer) in (None, CORRECTED if or_corrected else None)
 
     corrected = " Or Preprocess's corrected layer, which is only clustered." if or_corrected else ""
-    return LayerChoice(viewer, "Image", f"A photograph of the retina.{corrected}", fit, _is_photograph)
+    return _menu("Image", f"A photograph of the retina.{corrected}", fit, None, _is_photograph)
 
 
-def vessels_choice(
-    viewer: Viewer,
-    label: str,
-    tooltip: str,
-    kinds: tuple[type, ...] = (Labels, Image),
-    truth_first: bool = False,
-) -> LayerChoice:
-    """Prefer our own vessels and, while there are none, a truth. Or the other way round."""
-    first, second = (_is_truth, _is_our_vessels) if truth_first else (_is_our_vessels, _is_truth)
+def vessels_menu(label: str, tooltip: str, *likely: Test, blank: str = "choose a layer") -> dict[str, Any]:
+    def fit(layer: Layer) -> bool:
+        return isinstance(layer, Labels | Image) and (role_of(layer) or VESSELS).endswith((VESSELS, TRUTH))
 
-    def likely(layer: Layer) -> bool:
-        return first(layer) if any(map(first, viewer.layers)) else second(layer)
-
-    return LayerChoice(
-        viewer, label, tooltip, lambda layer: _may_be_vessels(layer, kinds), likely, "choose a layer"
-    )
+    return _menu(label, tooltip, fit, blank, *likely or (is_ours, is_truth))
 
 
-def truth_choice(viewer: Viewer, leader: LayerChoice, blank: str) -> LayerChoice:
-    tooltip = "The true vessels, as a Labels layer or a black and white image."
-    return LayerChoice(viewer, "Truth", tooltip, _may_be_vessels, _is_truth, blank).follow(leader)
-
-
-def region_choice(
-    viewer: Viewer, leader: LayerChoice, label: str, tooltip: str, blank: str, likely: Test | None = None
-) -> LayerChoice:
+def region_menu(label: str, tooltip: str, blank: str, *likely: Test) -> dict[str, Any]:
     def fit(layer: Layer) -> bool:
         return isinstance(layer, Shapes) or role_of(layer) == FIELD or _is_users_mask(layer)
 
-    return LayerChoice(viewer, label, tooltip, fit, likely, blank).follow(leader)
+    return _menu(label, tooltip, fit, blank, *likely)
 
 
-def field_choice(viewer: Viewer, image: LayerChoice, likely: Test | None = None) -> LayerChoice:
-    return region_choice(
-        viewer, image, "Field of view", "The region to look in, painted or drawn.", "automatic", likely
-    )
+def truth_menu(blank: str) -> dict[str, Any]:
+    return vessels_menu("Truth", "The true vessels: labels, or white on black.", is_truth, blank=blank)
 
 
-def _may_be_vessels(layer: Layer, kinds: tuple[type, ...] = (Labels, Image)) -> bool:
-    return isinstance(layer, kinds) and (role_of(layer) or VESSELS).endswith((VESSELS, TRUTH))
+def field_menu(*likely: Test) -> dict[str, Any]:
+    return region_menu("Field of view", "The region to look in, painted or drawn.", "automatic", *likely)
 
 
-def _is_our_vessels(layer: Layer) -> bool:
+def _menu(label: str, tooltip: str, fit: Test, blank: str | None, *likely: Test) -> dict[str, Any]:
+    return dict(widget_type=LayerChoice, label=label, tooltip=tooltip, fit=fit, blank=blank, likely=likely)  # noqa: C408
+
+
+def is_ours(layer: Layer) -> bool:
     return role_of(layer) in (VESSELS, SAVED)
 
 
-def _is_truth(layer: Layer) -> bool:
+def is_truth(layer: Layer) -> bool:
     """Tell vessels from a field of view, which fills much of its frame."""
-    return role_of(layer) == TRUTH or (_is_users_mask(layer) and 0 < lit_share(layer) < 0.35)
+    if not _is_users_mask(layer):
+        return role_of(layer) == TRUTH
+    glimpse = _glimpse(layer)
+    return glimpse.size > 0 and 0 < np.mean(glimpse > glimpse.max() / 2) < 0.35
+
+
+def _is_photograph(layer: Layer) -> bool:
+    return isinstance(layer, Image) and role_of(layer) is None and not _is_users_mask(layer)
 
 
 def _is_users_mask(layer: Layer) -> bool:
-    return role_of(layer) is None and looks_like_a_mask(layer)
+    if role_of(layer) is not None or not isinstance(layer, Image | Labels):
+        return False
+    return isinstance(layer, Labels) or 0 < len(np.unique(_glimpse(layer))) <= MOST_LABELS
 
 
-def on_layers_changed(viewer: Viewer, owner: QObject, react: Callable[..., object]) -> None:
-    """Call `react` with each new layer, and with none when one is removed or renamed, while `owner` lives."""
-    events = viewer.layers.events
-    listen(owner, events.inserted, lambda event: react(event.value))
-    for event in (events.removed, events.renamed):
-        listen(owner, event, lambda _: react())
-
-
-def listen(owner: QObject, emitter: Any, callback: Callable[[Any], object]) -> None:
-    """Connect to one of napari's events for as long as a Qt object lives."""
-    callbacks = [callback]
-    emitter.connect(lambda event: [call(event) for call in callbacks])
-    owner.destroyed.connect(lambda: callbacks.clear())  # By then, the emitter itself may be half collected.
+def _glimpse(layer: Layer) -> NDArray[Any]:
+    """Return a few of a layer's pixels, or none if they would have to be loaded."""
+    if not isinstance(layer.data, np.ndarray):
+        return np.empty(0)
+    picture = layer.data[(0,) * (layer.ndim - 2)]
+    step = 1 + max(picture.shape) // 64
+    return without_alpha(picture[::step, ::step])

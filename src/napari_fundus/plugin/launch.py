@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from importlib.util import find_spec
 from pathlib import Path
 
-from ..segmentation.pipeline import Segmentation
+from ..vessels.results import Segmentation
 
 BACKENDS = ("PyQt6", "PySide6", "PyQt5")
 DOCKED = ("Segment", "Correct", "Evaluate", "Measure", "Batch")
@@ -30,8 +30,8 @@ def view(paths: Sequence[Path] = (), result: Segmentation | None = None) -> None
     import napari
     from qtpy.QtCore import QTimer
 
+    from .binding import show
     from .io import read_layers
-    from .results import show
 
     layers = [layer for path in paths for layer in read_layers(str(path))]
     viewer = napari.Viewer()

@@ -1,4 +1,4 @@
-"""Adding layers. One of ours is updated in place, unless the user has changed it."""
+"""Adding layers. One of ours is updated in place, unless the user has changed or renamed it."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -8,19 +8,23 @@ import numpy as np
 from napari import Viewer
 from napari.layers import Labels, Layer
 from napari.utils import DirectLabelColormap
+from numpy.typing import NDArray
 
-from ..segmentation.arrays import Pixels
+from .placement import placement
 
-PLACEMENT = ("scale", "translate", "rotate", "shear", "affine", "units")
 # An update sets these again. The other options are the user's by then.
-FOLLOW_THE_DATA = ("metadata", "contrast_limits", "edge_color", "size")
+FOLLOW_THE_DATA = {"metadata", "contrast_limits", "edge_color", "size"}
 
 
-@dataclass(frozen=True)
+@dataclass
 class _Origin:
+    """What one of our layers shows, and how we left it."""
+
     role: str
     source: "ref[Layer]"
-    data: Pixels  # As we left it.
+    data: NDArray[Any]
+    placement: dict[str, Any]
+    name: str = ""
 
 
 # Not in the layers' metadata, which napari would hand on to a user's duplicate.
@@ -37,64 +41,66 @@ def source_of(layer: Layer) -> Layer | None:
 
 
 def is_untouched(layer: Layer) -> bool:
-    left = _ORIGINS[layer].data if layer in _ORIGINS else None
-    return left is not None and (layer.data is left or np.array_equal(layer.data, left))
+    if (left := _ORIGINS.get(layer)) is None or layer.name != left.name:
+        return False
+    return layer.data is left.data or np.array_equal(layer.data, left.data)
 
 
 def find(viewer: Viewer, source: Layer, role: str) -> Layer | None:
     """Return the newest of our layers that has this role for this source."""
-    matches = reversed(list(_ORIGINS))
-    return next(
-        (
-            one
-            for one in matches
-            if role_of(one) == role and source_of(one) is source and one in viewer.layers
-        ),
-        None,
-    )
+    ours = (one for one in reversed(list(_ORIGINS)) if role_of(one) == role and source_of(one) is source)
+    return next((one for one in ours if one in viewer.layers), None)
 
 
-def publish(
-    viewer: Viewer, source: Layer, role: str, kind: str, data: Pixels, select: bool = True, **options: Any
-) -> Layer:
-    """Show `data` as a layer of this kind, in the place of `source`."""
+def publish(viewer: Viewer, source: Layer, role: str, kind: str, data: NDArray[Any], **options: Any) -> Layer:
+    """Show `data` as a layer of this kind, which lies on `source` and moves with it.
+
+    The options are the layer's, and `select=False` leaves the active layer so.
+    """
+    select = options.pop("select", True)
+    if source not in viewer.layers:
+        raise ValueError(f"{source.name} was deleted, so the result was dropped: open it again.")
     dimensions = data.shape[-1] if kind in ("points", "vectors") else data.ndim
-    options = placement(source, dimensions) | options
-    layer, origin = find(viewer, source, role), _Origin(role, ref(source), data)
-    own = data if kind == "image" else data.copy()  # The user may draw on the other kinds.
+    layer, own = (
+        find(viewer, source, role),
+        data if kind == "image" else data.copy(),
+    )  # The user may draw on it.
     if layer is not None and is_untouched(layer) and layer.ndim == dimensions:
-        _ORIGINS[layer] = origin
+        _ORIGINS[layer].data = data
+        if isinstance(
+            layer, Labels
+        ):  # This clears its history, or Ctrl+Z would replay old strokes on new data.
+            mode, layer.editable = layer.mode, False
+            layer.editable, layer.mode = True, mode
         layer.data = own
-        for name, value in options.items():
-            if name in FOLLOW_THE_DATA or (name in PLACEMENT and not _same(getattr(layer, name), value)):
-                setattr(layer, name, value)
-        if isinstance(layer, Labels):
-            layer._reset_history()  # Or else Ctrl+Z would replay old strokes onto the new data.
-    else:
-        active = viewer.layers.selection.active
-        layer = Layer.create(own, {"name": f"{source.name} {role}", **options}, kind)
-        _ORIGINS[layer] = origin  # Before the menus of layers hear of it.
-        viewer.add_layer(layer)
-        if not select and active is not None:
-            viewer.layers.selection.active = active
+        for name in FOLLOW_THE_DATA.intersection(options):
+            setattr(layer, name, options[name])
+        return layer
+    active, placed = viewer.layers.selection.active, placement(source, dimensions)
+    layer = Layer.create(own, {"name": f"{source.name} {role}", **placed, **options}, kind)
+    _ORIGINS[layer] = origin = _Origin(
+        role, ref(source), data, placed
+    )  # Before the menus of layers hear of it.
+    origin.name = viewer.add_layer(layer).name
+    for name in placed:
+        source.events[name].connect(_move_along)
+    if not select and active is not None:
+        viewer.layers.selection.active = active
     return layer
 
 
-def placement(source: Layer, dimensions: int) -> dict[str, Any]:
-    """Return the options that put a layer over the last axes of `source`."""
-    axes = slice(-dimensions, None)
-    return {
-        "scale": source.scale[axes],
-        "translate": source.translate[axes],
-        "rotate": source.rotate[axes, axes],
-        "shear": source.shear[len(source.shear) - dimensions * (dimensions - 1) // 2 :],
-        "affine": source.affine.affine_matrix[-dimensions - 1 :, -dimensions - 1 :],
-        "units": source.units[axes],
-    }
+def _move_along(event: Any) -> None:
+    """Give the layers made from a source its new placement, in all that the user has not set for them."""
 
+    def same(old: Any, new: Any) -> bool:
+        return np.array_equal(getattr(old, "affine_matrix", old), new)
 
-def _same(old: Any, new: Any) -> bool:
-    return np.array_equal(getattr(old, "affine_matrix", old), new)
+    for layer, origin in list(_ORIGINS.items()):
+        if origin.source() is event.source:
+            before, origin.placement = origin.placement, placement(event.source, layer.ndim)
+            for name, value in origin.placement.items():
+                if not same(before[name], value) and same(getattr(layer, name), before[name]):
+                    setattr(layer, name, value)
 
 
 def colours(by_label: dict[int, tuple[int, int, int]]) -> DirectLabelColormap:
@@ -105,9 +111,7 @@ def colours(by_label: dict[int, tuple[int, int, int]]) -> DirectLabelColormap:
 
 def look_at(viewer: Viewer, layer: Layer, corners: Any) -> None:
     """Move the camera to a box, given two (row, column) corners in the layer's pixels."""
-    low, high = (
-        np.array(layer.data_to_world(np.pad(corner, (layer.ndim - 2, 0)))[-2:]) for corner in corners
-    )
+    low, high = (np.array(layer.data_to_world(np.pad(one, (layer.ndim - 2, 0)))[-2:]) for one in corners)
     viewer.fit_to_view()
     camera, whole = viewer.scene.camera, np.ptp(viewer.layers.extent.world[:, -2:], axis=0)
     camera.zoom *= 0.8 * whole.max() / np.abs(high - low).max()

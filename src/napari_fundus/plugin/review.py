@@ -1,74 +1,36 @@
-"""One image of a results folder, opened as layers for a grader."""
-
-from collections.abc import Callable
-from dataclasses import dataclass
-from pathlib import Path
+"""One input of a results folder, opened as layers for a grader."""
 
 import numpy as np
 from napari import Viewer
 
-from ..analysis.pictures import TRUTH_COLOUR
-from ..batch.cohort import save_correction
-from ..batch.folder import Layout
-from ..batch.records import Record
-from ..files.images import read_image, read_mask, read_pixel_size
-from ..progress import Progress
-from ..segmentation.arrays import Mask
-from ..segmentation.pipeline import Segmentation, segment
+from ..cohort.records import Record
+from ..cohort.reviewing import Case, save_edit
+from ..core.steps import InBackground
+from ..evaluation.pictures import TRUTH_COLOUR
+from .binding import SAVED, TRUTH, image_options, provenance, show_mask
 from .outputs import is_untouched, source_of
-from .results import SAVED, TRUTH, provenance, show_mask
 
 
-@dataclass(frozen=True)
-class Loaded:
-    """The saved mask and its truth, and a fresh result, which guides tracing."""
+class CaseLayers:
+    """The photograph, the saved mask and any truth of one case."""
 
-    result: Segmentation
-    mask: Mask
-    truth: Mask | None
-    spacing: tuple[float, float] | None
-
-
-def load(layout: Layout, record: Record) -> Loaded:
-    source = record.source
-    if "mask" not in record.row:
-        raise ValueError(f"{source.name} has no mask. {record.row['message']}")
-    fov, truth = (
-        read_mask(path) if path and Path(path).exists() else None for path in (source.fov, source.truth)
-    )
-    result = segment(read_image(source.image), fov=fov, settings=layout.settings)
-    return Loaded(result, read_mask(layout.mask(source.name)), truth, read_pixel_size(source.image))
-
-
-class Opened:
-    """The layers of one record."""
-
-    def __init__(self, viewer: Viewer, layout: Layout, record: Record, loaded: Loaded) -> None:
-        self._viewer, self._layout, self._record, self._saved = viewer, layout, record, loaded.mask
-        image, size = loaded.result.image, {"scale": loaded.spacing, "units": "um"} if loaded.spacing else {}
-        self.photograph = viewer.add_image(
-            image, name=Path(record.source.name).name, rgb=image.ndim == 3, **size
-        )
-        if loaded.truth is not None:
-            show_mask(viewer, self.photograph, TRUTH, loaded.truth, TRUTH_COLOUR, visible=False)
-        self.mask = show_mask(
-            viewer, self.photograph, SAVED, loaded.mask, metadata=provenance({(): loaded.result})
-        )
+    def __init__(self, viewer: Viewer, case: Case) -> None:
+        self._viewer, self._case, self._saved, result = viewer, case, case.labels, case.result
+        options = image_options(result.photograph, case.record.source.name)
+        self.photograph = viewer.add_image(result.image, **options)
+        if case.truth is not None:
+            show_mask(viewer, self.photograph, TRUTH, case.truth, colour=TRUTH_COLOUR, visible=False)
+        self.mask = show_mask(viewer, self.photograph, SAVED, case.labels, metadata=provenance({(): result}))
         viewer.fit_to_view()
 
     def is_edited(self) -> bool:
-        return not np.array_equal(self.mask.data != 0, self._saved)
+        return not np.array_equal(self.mask.data, self._saved)
 
-    def saving(self) -> Callable[[Progress], Record]:
-        """Return the work of saving the mask as it is now."""
-        mask = self.mask.data != 0
-
-        def work(_: Progress) -> Record:
-            record = save_correction(self._layout, self._record, mask, replacing=self._saved)
-            self._saved = mask
-            return record
-
-        return work
+    async def save(self) -> Record:
+        labels = np.array(self.mask.data)
+        record = await InBackground(lambda _: save_edit(self._case, labels, replacing=self._saved))
+        self._saved = labels
+        return record
 
     def close(self) -> None:
         """Remove the layers, and those made from them, but for any that the user has changed."""
@@ -76,7 +38,6 @@ class Opened:
         for layer in family:
             family += [child for child in self._viewer.layers if source_of(child) is layer]
         for layer in reversed(family):
-            if layer in self._viewer.layers and (
-                layer in (self.photograph, self.mask) or is_untouched(layer)
-            ):
+            is_spent = layer in (self.photograph, self.mask) or is_untouched(layer)
+            if is_spent and layer in self._viewer.layers:
                 self._viewer.layers.remove(layer)

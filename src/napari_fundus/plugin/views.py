@@ -1,27 +1,48 @@
-"""A table and a plot, for the widgets' results."""
+"""Pieces of a widget that only show things."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any, TypeAlias
 
-from napari import Viewer
-from napari.utils.theme import get_theme
+from magicgui.widgets import Container, Widget
 from qtpy.QtCore import QAbstractTableModel, QModelIndex, Qt
-from qtpy.QtGui import QImage, QPixmap
-from qtpy.QtWidgets import QAbstractItemView, QLabel, QSizePolicy, QTableView
+from qtpy.QtWidgets import QAbstractItemView, QHBoxLayout, QLabel, QSizePolicy, QTableView, QWidget
 
-from ..analysis.plots import as_pixels
 from ..files.pages import brief
-from ..segmentation.arrays import Pixels
-from .background import Background, Task
-from .choices import listen
 
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-
-Row = Mapping[Any, Any]
+Row: TypeAlias = Mapping[Any, Any]
+LABEL_WIDTH = 104
 
 
-class _Rows(QAbstractTableModel):  # type: ignore[misc]
+def row(*controls: Widget) -> QWidget:
+    line = QWidget()
+    layout = QHBoxLayout(line)
+    layout.setContentsMargins(0, 2, 0, 2)
+    for control in controls:
+        layout.addWidget(control.native)
+    return line
+
+
+def align_labels(form: Container[Any]) -> None:
+    for label in form.native.findChildren(QLabel):
+        if label.text() in {control.label for control in form}:
+            label.setFixedWidth(LABEL_WIDTH)
+
+
+def text_line(text: str = "", rich: bool = False) -> QLabel:
+    """Return a label that wraps, and can be copied from. Users' text goes only into plain ones."""
+    label = QLabel(text)
+    label.setWordWrap(True)
+    label.setTextFormat(Qt.TextFormat.RichText if rich else Qt.TextFormat.PlainText)
+    label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+    policy = QSizePolicy(
+        QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred
+    )  # A long path widens nothing.
+    policy.setHeightForWidth(True)
+    label.setSizePolicy(policy)
+    return label
+
+
+class _Rows(QAbstractTableModel):
     def __init__(self, columns: Mapping[str, str], rows: Sequence[Row]) -> None:
         super().__init__()
         self.keys, self.titles, self.rows = list(columns), list(columns.values()), rows
@@ -43,7 +64,7 @@ class _Rows(QAbstractTableModel):  # type: ignore[misc]
         return self.titles[section] if is_title else None
 
 
-class Table(QTableView):  # type: ignore[misc]
+class Table(QTableView):
     """Read-only rows. Only those in sight are drawn, so a hundred thousand cost nothing."""
 
     def __init__(self, tooltip: str, on_click: Callable[[int], object] = lambda row: None) -> None:
@@ -53,71 +74,20 @@ class Table(QTableView):  # type: ignore[misc]
         self.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
         self.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.setWordWrap(False)
-        self.verticalHeader().hide()
-        self.verticalHeader().setDefaultSectionSize(21)
-        self.horizontalHeader().setResizeContentsPrecision(20)
-        self.horizontalHeader().setStretchLastSection(True)
+        if (rows := self.verticalHeader()) and (columns := self.horizontalHeader()):
+            rows.hide()
+            rows.setDefaultSectionSize(21)
+            columns.setResizeContentsPrecision(20)
+            columns.setStretchLastSection(True)
         self.clicked.connect(lambda index: on_click(index.row()))
         self.hide()
 
     def fill(self, columns: Mapping[str, str], rows: Sequence[Row]) -> None:
-        """Show these keys of the rows, under these titles."""
-        self._rows = _Rows(columns, rows)
+        """Show those of these keys that the rows have, under these titles. With no columns, it hides."""
+        used = {key: title for key, title in columns.items() if any(key in row for row in rows)}
+        self._rows = _Rows(used, rows)
         self.setModel(self._rows)
         self.resizeColumnsToContents()
         self.setColumnWidth(0, min(self.columnWidth(0), 150))
         self.setMaximumHeight(21 * len(rows) + 48)
-        self.show()
-
-
-class Plot(QLabel):  # type: ignore[misc]
-    """Plots, one under another, in the colours of napari's theme. They are drawn in the background."""
-
-    def __init__(self, viewer: Viewer, tooltip: str, each: int = 140) -> None:
-        super().__init__()
-        self.setToolTip(tooltip)
-        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        self._viewer, self._each, self._background = viewer, each, Background(self)
-        self._painters: Sequence[Callable[[Axes], object]] = ()
-        listen(self, viewer.events.theme, lambda _: self.draw(*self._painters))
-        self.hide()
-
-    def draw(self, *painters: Callable[["Axes"], object]) -> None:
-        self._painters = painters
-        if painters:
-            ink = get_theme(self._viewer.theme).text.as_hex()
-            size = self.parentWidget().width() - 24, self._each * len(painters)
-            sharpness = self.devicePixelRatioF()
-            self._background.start(lambda _: _render(painters, size, sharpness, ink), self._display)
-
-    def _display(self, task: Task) -> None:
-        picture = as_pixmap(task.future.result())
-        picture.setDevicePixelRatio(self.devicePixelRatioF())
-        self.setPixmap(picture)
-        self.show()
-
-
-def as_pixmap(rgba: Pixels) -> QPixmap:
-    height, width = rgba.shape[:2]
-    return QPixmap.fromImage(QImage(rgba.tobytes(), width, height, QImage.Format.Format_RGBA8888).copy())
-
-
-def _render(
-    painters: Sequence[Callable[["Axes"], object]], size: tuple[int, int], sharpness: float, ink: str
-) -> Pixels:
-    from matplotlib.figure import Figure
-
-    figure = Figure((size[0] / 80, size[1] / 80), dpi=80 * sharpness, facecolor="none", layout="constrained")
-    for axes, paint in zip(figure.subplots(len(painters), squeeze=False)[:, 0], painters, strict=True):
-        paint(axes)
-        axes.set_facecolor("none")
-        axes.tick_params(colors=ink)
-        axes.spines[["top", "right"]].set_visible(False)
-        for part in (
-            axes.xaxis.label,
-            axes.yaxis.label,
-            *axes.spines.values(),
-            *(axes.get_legend().get_texts() if axes.get_legend() else ()),
-        ):
-            part.set_color(ink)
-    return as_pixels(figure)
+        self.setVisible(bool(columns))

@@ -9,191 +9,121 @@ from napari import Viewer
 from napari.layers import Layer
 from napari.utils.colormaps import ensure_colormap
 
-from ...analysis.curves import Numbers
-from ...analysis.measures import SEGMENTS, SUMMARY, Measurements, measure
-from ...files.pages import brief
-from ...files.writing import write_table
-from ...progress import Progress
-from ...segmentation.arrays import as_mask
-from ...segmentation.enhancers import ENHANCERS
-from ...segmentation.pipeline import Segmentation
-from ..choices import region_choice, vessels_choice
-from ..inputs import frame_shape, later_mask, later_region, pixel_size_um
+from ...core.progress import Progress
+from ...core.steps import InBackground
+from ...core.types import Numbers
+from ...core.units import choose_pixel_size
+from ...files.tables import write_table
+from ...geometry.curves import Curves
+from ...measures.measuring import Measurements, measure
+from ...measures.table import OF_SEGMENTS
+from ..binding import later_eye
+from ..choices import LayerChoice, region_menu, required, vessels_menu
+from ..forms import ask_where_to_save
+from ..masks import mask_of, region_of
 from ..outputs import look_at, publish
-from ..panel import Panel, form, row, text_line
-from ..results import result_shown
-from ..views import Row, Table
+from ..panels import Panel, Watch, lay_out
+from ..placement import frame_shape, spacing_of
+from ..views import Row, Table, row, text_line
 
-COLOURS = "viridis"
 POINTS_A_STROKE = 3
+COLOUR_BAR = """<table width="100%" cellspacing="0"><tr>{}</tr></table><table width="100%">
+<tr><td>{:.3g}</td><td align="center">{}</td><td align="right">{:.3g}</td></tr></table>"""
 
 
 class Measure(Panel):
-    """Measure the vessels of a mask."""
+    """Measure the vessels of a mask. The figures follow its edits."""
+
+    found: Measurements | None
 
     def __init__(self, napari_viewer: Viewer) -> None:
         super().__init__(napari_viewer, "Measure", "Measure the vessels, and draw their centrelines.")
-        self.vessels = vessels_choice(self.viewer, "Vessels", "The mask to measure.")
-        self.region = region_choice(
-            self.viewer, self.vessels, "Region", "Measure only inside this.", "its field of view"
-        )
-        self.pixel_size = FloatSpinBox(
-            label="Pixel size (µm)",
-            max=1000,
-            step=0.001,
-            tooltip="If you know it. Without it, or a layer scale with a unit, lengths are in pixels.",
-        )
+        runner = self.runner
+        self.vessels = LayerChoice(**vessels_menu("Vessels", "The mask to measure."))
+        self.region = LayerChoice(**region_menu("Region", "Measure only inside this.", "its field of view"))
+        tooltip = "If you know it. Without it, or a layer scale with a unit, lengths are in pixels."
+        self.pixel_size = FloatSpinBox(label="Pixel size (µm)", max=1000, step=0.001, tooltip=tooltip)
         self.pixel_size.native.setSpecialValueText("from the layer")
-        self.colour_by = ComboBox(
-            choices=list(SEGMENTS),
-            value="width",
-            label="Colour by",
-            tooltip="The measure that colours the centrelines.",
-        )
+        names, tooltip = [one.name for one in OF_SEGMENTS], "The measure that colours the centrelines."
+        self.colour_by = ComboBox(choices=names, value="width", label="Colour by", tooltip=tooltip)
         self.colour_bar = text_line(rich=True)
-        self.table = Table(
-            "Click a row to go to that segment.", lambda row: self.attempt(lambda: self._visit(row))
+        self.table = Table("Click a row to go to that segment.", runner.on_row(self._visit))
+        self.save_buttons = row(
+            runner.button("Save segments…", "A row for each segment, as CSV.", lambda: self.save("segments")),
+            runner.button("Save summary…", "The whole mask's figures, as CSV.", lambda: self.save("summary")),
         )
-        self.export_buttons = row(
-            self.button(
-                "Save segments…", "Save a row for each segment, as CSV.", lambda: self._ask("segments")
-            ),
-            self.button(
-                "Save summary…", "Save the whole mask's figures, as CSV.", lambda: self._ask("summary")
-            ),
-        )
-        self.export_buttons.enabled = False
-        self.lay_out(
-            [form(self.vessels, self.region, self.pixel_size, self.colour_by)],
-            [self.colour_bar, self.table, self.export_buttons],
-        )
-        self.found: Measurements | None = None
+        self.extend([self.vessels, self.region.follow(self.vessels), self.pixel_size, self.colour_by])
+        lay_out(self, runner, below=[self.colour_bar, self.table, self.save_buttons])
+        self._watch = Watch(self, runner, lambda: self._measure(*self._chosen), self._clear)
         self.colour_by.changed.connect(self._draw)
+        self._clear()
 
-    def run(self) -> None:
-        layer = self.vessels.layer()
-        painted, drawn = (
-            later_mask(self.viewer, layer, "mask"),
-            later_region(self.viewer, self.region.value, layer),
-        )
-        made, size = result_shown(self.viewer, layer), self.pixel_size.value or pixel_size_um(layer)
-
-        def work(_: Progress) -> tuple[Measurements, Sequence[Row]]:
-            mask, region = painted(), drawn()
-            if (
-                isinstance(made, Segmentation)
-                and np.array_equal(mask, made.mask)
-                and (reason := ENHANCERS[made.settings.method].unmeasurable)
-            ):
-                raise ValueError(
-                    f"This mask cannot be measured, as {reason}: correct it, or use another method."
-                )
-            if made is not None:
-                region = made.fov if region is None else as_mask(region, "region", mask.shape) & made.fov
-            found = measure(mask, region, size)
-            return found, found.segments.to_dict("records")
-
-        self.start(
-            work,
-            lambda done: self._show(layer, *done, made is not None or self.region.value is not None),
-            needs=layer,
-        )
-
-    def save(self, path: Path, table: str) -> None:
-        """Write the "segments" or the "summary" as CSV."""
-        if self.found is not None:
-            write_table(
-                path,
-                *(
-                    (list(self.found.segments), self._rows)
-                    if table == "segments"
-                    else (SUMMARY, [self.found.summary])
-                ),
-            )
-            self.outcome.setText(f"Saved {path}")
-
-    def _ask(self, table: str) -> None:
-        if path := self.ask_where_to_save(f"{table}.csv", "CSV (*.csv)"):
-            self.save(path, table)
-
-    def _show(self, layer: Layer, found: Measurements, rows: Sequence[Row], in_region: bool) -> None:
-        self.found, self._rows, self._layer, summary = found, rows, layer, found.summary
-        unit = str(summary["unit"]).replace("um", "µm")
-        self._units = {
-            "length": unit,
-            "width": unit,
-            "curvature": f"1/{unit}",
-            "tortuosity_density": f"1/{unit}",
-        }
-        self.outcome.setText(
-            f"Density {summary['density']:.4f}{'' if in_region else ' of the whole image'}. "
-            f"Length {summary['length']:.0f} {unit}. Width {summary['width']:.2f} {unit}. "
-            f"Tortuosity {summary['tortuosity']:.3f}. {summary['branch_points']} branch points. "
-            f"Fractal dimension {summary['fractal_dimension']:.3f}."
-        )
-        self.table.fill({"segment": "#"} | {name: self._title(name) for name in SEGMENTS}, self._rows)
-        self.export_buttons.enabled = True
+    async def run(self) -> None:
+        layer = required(self.vessels.value, "Vessels")
+        await self._measure(layer, self.region.value)
         layer.visible = False  # It would hide the centrelines' colours.
+
+    def save(self, table: str, path: Path | None = None) -> None:
+        """Write the "segments" or the "summary" as CSV."""
+        if self.found and (path := path or ask_where_to_save(self, f"{table}.csv", "CSV (*.csv)")):
+            if table == "segments":
+                write_table(path, list(self.found.segments.columns), self._rows)
+            else:
+                write_table(path, list(self.found.summary), [self.found.summary])
+            self.runner.say(f"Saved {path}")
+
+    async def _measure(self, layer: Layer, region: Layer | None) -> None:
+        self._clear()
+        typed, spacing = self.pixel_size.value or None, spacing_of(layer)
+        later, painted = later_eye(self.viewer, layer, typed), mask_of(self.viewer, layer, "mask", layer)
+        drawn = region_of(self.viewer, region, layer)
+
+        def work(_: Progress) -> tuple[Measurements, Sequence[Row], str]:
+            eye, within = later() if later else None, drawn.read() if drawn else None
+            size = eye.pixel_size if eye else choose_pixel_size(typed, spacing, None)
+            found = eye.measured(within) if eye else measure(painted.read(), within, size.um)
+            return found, found.segments.to_dict("records"), size.note
+
+        self._chosen = layer, region
+        found, self._rows, note = await InBackground(work)
+        self.found, look = found, {"size": max(frame_shape(layer)) / 150, "border_color": "black"}
         self._draw()
-        size = max(frame_shape(layer)) / 150
-        publish(
-            self.viewer,
-            layer,
-            "branch points",
-            "points",
-            found.branch_points,
-            size=size,
-            face_color="white",
-            border_color="black",
-        )
+        publish(self.viewer, layer, "branch points", "points", found.branch_points, **look)
+        where = "" if later or drawn else ", over the whole image"
+        self.runner.say(f"{layer.name}{where}: {found.describe()} {note}")
+        self.table.fill({"segment": "#"} | found.titles(), self._rows)
+        self.save_buttons.setEnabled(True)
+        self._watch.start(self.viewer, layer, region)
+
+    def _clear(self) -> None:
+        self.found = None
+        self.table.fill({}, [])
+        self.colour_bar.clear()
+        self.save_buttons.setEnabled(False)
 
     def _draw(self) -> None:
-        if self.found is None or self._layer not in self.viewer.layers:
+        if self.found is None:
             return
-        values = self.found.columns[self.colour_by.value]
-        known = values[np.isfinite(values)]
-        low, high = np.percentile(known, [2, 98]) if known.size else (0, 1)
-        scale = ensure_colormap(COLOURS)
+        values, scale = self.found.columns[self.colour_by.value], ensure_colormap("viridis")
+        low, high = np.nanpercentile(values, [2, 98]).tolist() if np.isfinite(values).any() else (0, 1)
         shades = scale.map(np.clip(np.nan_to_num((values - low) / max(high - low, 1e-12)), 0, 1))
         shades[np.isnan(values)] = (0.6, 0.6, 0.6, 1)
-        self._stroke("centrelines", self.found.centrelines, shades, 1)
-        cells = "".join(
-            f'<td style="background: rgb({r:.0f}, {g:.0f}, {b:.0f})"></td>'
-            for r, g, b, _ in 255 * scale.map(np.linspace(0, 1, 30))
-        )
+        self._stroke("centrelines", self.found.graph.centrelines, shades, 1)
+        ramp = np.rint(255 * scale.map(np.linspace(0, 1, 30))).astype(int)
+        cells = "".join(f'<td style="background: rgb({r}, {g}, {b})"></td>' for r, g, b, _ in ramp)
         self.colour_bar.setText(
-            f'<table width="100%" cellspacing="0"><tr>{cells}</tr></table>'
-            f'<table width="100%"><tr><td>{brief(float(low))}</td>'
-            f'<td align="center">{self._title(self.colour_by.value)}</td>'
-            f'<td align="right">{brief(float(high))}</td></tr></table>'
+            COLOUR_BAR.format(cells, low, self.found.titles()[self.colour_by.value], high)
         )
 
-    def _stroke(self, role: str, lines: list[Numbers], shades: Numbers, weight: float) -> None:
-        """Draw lines as vectors, which napari adds far faster than shapes."""
-        kept = [np.vstack([line[:-1:POINTS_A_STROKE], line[-1]]) for line in lines]
-        strokes = [np.stack([line[:-1], np.diff(line, axis=0)], axis=1) for line in kept]
-        colours = np.repeat(shades, [len(some) for some in strokes], axis=0) if strokes else "white"
-        width = weight * max(frame_shape(self._layer)) / 300
-        data = np.concatenate([np.empty((0, 2, 2)), *strokes])
-        publish(
-            self.viewer,
-            self._layer,
-            role,
-            "vectors",
-            data,
-            edge_color=colours,
-            edge_width=width,
-            vector_style="line",
-            opacity=1,
-        )
+    def _stroke(self, role: str, curves: Curves, shades: Numbers, weight: float) -> None:
+        """Draw curves as vectors, which napari adds far faster than shapes."""
+        layer, (strokes, owners) = self._chosen[0], curves.strokes(POINTS_A_STROKE)
+        look = {"edge_width": weight * max(frame_shape(layer)) / 300, "vector_style": "line", "opacity": 1}
+        colours = shades[owners] if len(curves) else "white"
+        publish(self.viewer, layer, role, "vectors", strokes, edge_color=colours, **look)
 
     def _visit(self, row: int) -> None:
-        if self.found is not None and self._layer in self.viewer.layers:
-            line, margin = self.found.centrelines[row], max(frame_shape(self._layer)) / 30
-            self._stroke("chosen segment", [line], np.array([[1.0, 1, 1, 1]]), 0.35)
-            look_at(self.viewer, self._layer, [line.min(axis=0) - margin, line.max(axis=0) + margin])
-
-    def _title(self, name: str) -> str:
-        return name.replace("_", " ").capitalize() + (
-            f" ({self._units[name]})" if name in self._units else ""
-        )
+        if self.found is not None:
+            line, margin = self.found.centrelines[row], max(frame_shape(self._chosen[0])) / 30
+            self._stroke("chosen segment", Curves.of([line]), np.ones((1, 4)), 0.35)
+            look_at(self.viewer, self._chosen[0], [line.min(axis=0) - margin, line.max(axis=0) + margin])

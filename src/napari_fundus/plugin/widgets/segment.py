@@ -1,82 +1,85 @@
 """Segment: from a photograph to a Labels layer of its vessels."""
 
+import math
+from collections.abc import Mapping
 from functools import partial
+from typing import Any
 
+from magicgui import magic_factory
+from magicgui.widgets import FunctionGui
 from napari import Viewer
-from napari.layers import Layer
+from napari.layers import Image, Labels, Layer
 
-from ...segmentation.pipeline import Segmentation, segment
-from ...segmentation.quality import POOR
-from ...segmentation.settings import RULES
-from ..choices import field_choice, photograph_choice
-from ..inputs import Index
+from ...core.steps import InBackground
+from ...vessels import pipeline
+from ...vessels.results import Segmentation
+from ...vessels.settings import RULES
+from ..binding import FIELD, VESSELS, over_stack, provenance, show_mask, stacked
+from ..choices import field_menu, photograph_menu, required
+from ..forms import SettingsForm
 from ..outputs import find, role_of, source_of
-from ..panel import Panel, form
-from ..results import CORRECTED, FIELD, VESSELS, results_of, show_vessels
-from ..settings_form import SettingsForm
-from ..stacks import over_stack
+from ..panels import lay_out, run_in_background, viewer_of, widget_function
+from ..placement import Index
 
 
-class Segment(Panel):
-    """Find the vessels in a photograph, or in each of a stack."""
+def _set_up(widget: FunctionGui[..., Any]) -> None:
+    runner = run_in_background(widget, "Find the vessels in the chosen image.")
+    widget.form = form = SettingsForm(runner, ("method", "optimizer", "threshold_shift"), tuple(RULES))
+    slider, method = form.controls["threshold_shift"], form.controls["method"]
 
-    def __init__(self, napari_viewer: Viewer) -> None:
-        super().__init__(napari_viewer, "Segment", "Find the vessels in the chosen image.")
-        self.image = photograph_choice(self.viewer, or_corrected=True)
-        self.fov = field_choice(self.viewer, self.image, lambda layer: role_of(layer) == FIELD)
-        self.settings = SettingsForm(self, ("method", "optimizer", "threshold_shift"), tuple(RULES))
-        self.lay_out([form(self.image, self.fov, *self.settings.shown), self.settings.fold])
-        self.settings.controls["threshold_shift"].changed.connect(lambda: self.attempt(self._shift))
-        self.image.changed.connect(self._follow_image)
-        self._follow_image()
+    async def follow_the_slider() -> None:
+        viewer = viewer_of(widget)
+        photograph = _photograph_of(viewer, widget.image.value)
+        while vessels := find(viewer, photograph, VESSELS):
+            results, shift = vessels.metadata["results"], slider.value
+            if vessels.metadata["settings"]["threshold_shift"] == shift:
+                return
+            work = partial(_shifted, results, shift)
+            # One mask takes less time than a trip to the background.
+            _show(viewer, photograph, await InBackground(work) if len(results) > 1 else work(None))
 
-    def run(self) -> None:
-        layer = self.image.layer()
-        ready = results_of(layer) if role_of(layer) == CORRECTED else None
-        work = over_stack(
-            self.viewer, layer, self.fov.value, partial(segment, settings=self.settings.get()), ready
-        )
-        self.start(work, partial(self._show, self._photograph()), needs=layer)
-
-    def _show(self, photograph: Layer, results: dict[Index, Segmentation]) -> None:
-        seconds = self.elapsed()
-        show_vessels(self.viewer, photograph, results)
-        worst = min(results.values(), key=lambda result: result.quality)
+    def describe(vessels: Labels) -> None:
+        results = vessels.metadata["results"].values()
+        worst = min(results, key=lambda one: one.quality if math.isnan(one.confidence) else one.confidence)
         which = f"{len(results)} photographs. The poorest: " if len(results) > 1 else ""
-        self.outcome.setText(
-            f"{which}MSE {worst.clustering.mse:.2f}, {worst.clustering.gap:.2f} above the exact optimum"
-            f"{', with the same mask' if worst.clustering.is_optimal else ''}.\n"
-            f"Quality {worst.quality:.2f}{' (poor)' if worst.quality < POOR else ''}. "
-            f"{worst.settings.method} took {seconds:.2f} s."
-        )
-        self._shift()  # The slider may have moved meanwhile.
+        runner.say(f"{which}{worst.describe()} {worst.settings.method} took {runner.elapsed:.2f} s.")
 
-    def _shift(self) -> None:
-        photograph, shift = self._photograph(), self.settings.controls["threshold_shift"].value
-        vessels = find(self.viewer, photograph, VESSELS)
-        results = results_of(vessels) if vessels is not None else {}
-        stale = {
-            at: one
-            for at, one in results.items()
-            if isinstance(one, Segmentation) and one.settings.threshold_shift != shift
-        }
-        if len(stale) == 1:
-            show_vessels(self.viewer, photograph, {at: one.shifted(shift) for at, one in stale.items()})
-        elif stale:
-            self.start(
-                lambda _: {at: one.shifted(shift) for at, one in stale.items()},
-                partial(self._show, photograph),
-                photograph,
-            )
+    widget.settings.bind(lambda _: form.get())
+    widget.fov.follow(widget.image)
+    widget.called.connect(describe)
+    slider.changed.connect(lambda: runner.attempt(follow_the_slider))
+    # A corrected layer has a method already.
+    widget.image.changed.connect(lambda one: setattr(method, "enabled", one is None or role_of(one) is None))
+    lay_out(widget, runner, [form])
 
-    def _photograph(self) -> Layer:
-        """Return the chosen layer or, for a corrected one, the layer that it was made from."""
-        layer = self.image.value
-        source = None if layer is None else source_of(layer)
-        return source if source is not None and source in self.viewer.layers else layer
 
-    def _follow_image(self) -> None:
-        """Grey out the method for a corrected layer, which has one already."""
-        self.settings.controls["method"].enabled = (
-            self.image.value is None or role_of(self.image.value) is None
-        )
+@magic_factory(
+    call_button="Segment",
+    widget_init=_set_up,
+    image=photograph_menu(or_corrected=True),
+    fov=field_menu(lambda layer: role_of(layer) == FIELD),
+    settings={"bind": None},
+)
+@widget_function
+async def segment(
+    image: Image, fov: Layer = None, settings: Any = None, *, viewer: Viewer, **changes: Any
+) -> Labels:
+    """Add the vessels of a photograph, or of each in a stack, as a layer. The arguments are those of `nf.segment`."""
+    each = partial(pipeline.segment, settings=settings, **changes)
+    results = await InBackground(over_stack(viewer, required(image, "Image"), fov, each))
+    return _show(viewer, _photograph_of(viewer, image), results)
+
+
+def _show(viewer: Viewer, photograph: Layer, results: Mapping[Index, Segmentation]) -> Labels:
+    masks = stacked({index: result.mask for index, result in results.items()})
+    return show_mask(viewer, photograph, VESSELS, masks, metadata=provenance(results))
+
+
+def _shifted(results: Mapping[Index, Segmentation], shift: int, _: object) -> dict[Index, Segmentation]:
+    return {index: result.shifted(shift) for index, result in results.items()}
+
+
+def _photograph_of(viewer: Viewer, layer: Layer) -> Layer:
+    """Return the chosen layer or, for a corrected one, the layer that it was made from."""
+    source = None if layer is None else source_of(layer)
+    return source if source is not None and source in viewer.layers else layer

@@ -1,1 +1,0 @@
-"""Scores, measurements, corrections, calibration and the optimiser study."""

@@ -1,1 +1,0 @@
-"""A cohort through the pipeline, into a results folder."""

@@ -1,0 +1,1 @@
+"""Many photographs, into a results folder. docs/cohorts.md describes its format."""

@@ -1,0 +1,202 @@
+"""One input of a cohort, from its files to its record. This is what a worker runs."""
+
+import errno
+import os
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from ..core.errors import NotAPhotographError, explain
+from ..core.masks import as_mask, as_region
+from ..core.orientation import upright
+from ..core.photographs import Photograph, as_photograph
+from ..core.types import Labels, Mask
+from ..evaluation.pictures import thumbnail
+from ..eye import USER, Eye, Maker, Part, field_maker, vessels_maker
+from ..files.images import encode_picture, read_photograph
+from ..files.masks import read_mask
+from ..files.writing import write_atomically
+from ..vessels.confidence import is_poor
+from ..vessels.pipeline import segment
+from ..vessels.results import Segmentation
+from ..vessels.survey import imaged_part
+from .figures import outcome_of
+from .fingerprints import FileState, digest, labels_digest
+from .folder import Folder
+from .records import AutomaticMask, Findings, Outcome, Record, Status
+from .stored_masks import StoredMask
+
+# What a system says of a name that it cannot take. For a path that is too long, Windows says ENOENT.
+BAD_NAME = (
+    errno.ENAMETOOLONG,
+    errno.ENOENT,
+    errno.EINVAL,
+    errno.EILSEQ,
+    errno.ENOTDIR,
+    errno.EISDIR,
+    errno.EEXIST,
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Job:
+    """Bring a record up to date. Unless it `may_segment`, only the figures of the mask that is there.
+
+    `token` is a file that the run has just made in the folder, by which a worker knows that it sees the same one.
+    """
+
+    folder: Folder
+    record: Record
+    may_segment: bool = True
+    token: Path | None = None
+
+    def files(self, *roles: str) -> dict[str, FileState]:
+        """Return the state of those of the record's files that are there: all, or the ones with these roles."""
+        source, folder = self.record.source, self.folder
+        paths = {"image": source.image, "truth": source.truth, "fov": source.fov}
+        paths |= {"mask": str(folder.mask(source.name)), "thumbnail": str(folder.thumbnail(source.name))}
+        states = {role: FileState.of(paths[role], self.record.files.get(role)) for role in roles or paths}
+        return {role: state for role, state in states.items() if state}
+
+    def reused(self) -> Record | None:
+        """Return the record, with its files' new stamps, if its outcome still holds."""
+        record = self.record
+        if not record.is_settled or (record.automatic and record.automatic.recipe != self.folder.recipe.key):
+            return None
+        files = self.files()
+        contents = [{role: state.content for role, state in one.items()} for one in (files, record.files)]
+        return replace(record, files=files) if contents[0] == contents[1] else None
+
+    def failed(self, message: str, status: Status = Status.ERROR) -> Record:
+        is_final = status == Status.SKIPPED
+        # What is known of the last photograph that had a mask is what finds that photograph again.
+        files = self.record.files if self.record.automatic and not is_final else self.files()
+        return replace(self.record, files=files, outcome=Outcome(status, message), is_settled=is_final)
+
+
+def run(job: Job) -> Record:
+    """Return the new record. A fault of the input goes in its row, and one of the output is raised."""
+    if job.token and not os.path.exists(job.token):
+        raise ValueError(
+            f"A worker cannot see the results folder {job.folder.path}: "
+            "every machine must reach the same files, at the same paths."
+        )
+    try:
+        return _updated(job)
+    except NotAPhotographError as error:
+        return job.failed(explain(error), Status.SKIPPED)
+    except OSError as error:
+        if error.errno not in BAD_NAME or not os.path.isdir(job.folder.path):
+            raise
+        return job.failed(
+            f"Cannot write its mask ({error.strerror}), as the path is too long, odd or taken: "
+            "rename the input, or choose a results folder with a shorter path."
+        )
+    except Exception as error:
+        return job.failed(explain(error))
+
+
+def _updated(job: Job) -> Record:
+    source, notes = job.record.source, [job.record.note]
+    inputs = job.files(
+        "image", "truth", "fov"
+    )  # Taken first, so that a change while we work shows next time.
+    photograph = as_photograph(read_photograph(source.image))
+    fov = as_region(read_mask(source.fov, photograph), photograph.image.shape) if source.fov else None
+    eye, automatic, is_current = _eye(job, photograph, fov, notes)
+
+    picture = upright(thumbnail(eye.image, eye.vessels, eye.fov), photograph.orientation)
+    write_atomically(job.folder.thumbnail(source.name), encode_picture(picture, ".jpg"), job.folder.path)
+    findings = automatic.findings
+    edited, poor = eye.parts["vessels"].maker == USER, is_poor(findings.confidence, findings.quality)
+    outcome = outcome_of(eye, job.record, edited, poor, notes)
+    return replace(
+        job.record,
+        files=inputs | job.files("mask", "thumbnail"),
+        automatic=automatic,
+        outcome=outcome,
+        is_settled=is_current and outcome.status == Status.OK,
+        note="",
+    )
+
+
+def _eye(
+    job: Job, photograph: Photograph, fov: Mask | None, notes: list[str]
+) -> tuple[Eye, AutomaticMask, bool]:
+    """Return the eye with the mask that counts, our own last mask, and whether that is still the one we'd make."""
+    folder, photograph_key = job.folder, digest(photograph.image)
+    inputs_key = photograph_key if fov is None else digest(photograph.image, fov)
+    place = _place_for(job, {photograph_key, inputs_key}, notes)
+    labels, automatic = place.read(photograph, notes), place.automatic
+    if labels is None and job.may_segment and place.take_back(photograph_key, inputs_key):
+        labels = place.read(photograph, notes)
+    elif labels is not None and automatic is None and not place.is_ours(labels):
+        notes.append("A mask of unknown origin was here already, and is kept: delete it to have it redone.")
+    edited = labels is not None and not place.is_ours(labels)
+
+    is_current = _is_current(automatic, inputs_key, folder, None if edited else labels) and labels is not None
+    region = fov
+    if job.may_segment and not is_current:
+        result = segment(photograph, fov=fov, settings=folder.settings)
+        automatic, region, is_current = (
+            _described(result, photograph_key, inputs_key, folder),
+            result.fov,
+            True,
+        )
+        if not edited:
+            place.write_ours(labels := result.mask.view("u1"), photograph)
+    if labels is None or automatic is None:
+        raise ValueError("There is no mask yet: segment this photograph.")
+    if not (is_current or edited):
+        notes.append("This mask was made with earlier settings or another field of view: segment it again.")
+
+    vessels = as_mask(labels != 0, "edited mask", photograph.image.shape)
+    parts = {
+        "fov": Part(
+            imaged_part(photograph) if region is None else region, field_maker() if fov is None else USER
+        ),
+        "vessels": Part(vessels, USER if edited else Maker(automatic.method, automatic.fingerprint)),
+    }
+    diameter, size = automatic.findings.field_diameter, job.record.requested.pixel_size_um
+    eye = Eye(photograph, parts, diameter, folder.settings, pixel_size_um=size)
+    return eye, replace(automatic, photograph=photograph_key), is_current
+
+
+def _place_for(job: Job, keys: set[str], notes: list[str]) -> StoredMask:
+    """Return the place of the mask, cleared first if what is there belongs to another photograph."""
+    place = StoredMask(job.folder, job.record.source.name, job.record.automatic)
+    if place.automatic is None or place.automatic.photograph in keys:
+        return place
+    if not job.may_segment:
+        raise ValueError("The photograph has changed since its mask was made: segment it again.")
+    notes.append(place.release())
+    return replace(place, automatic=None)
+
+
+def _is_current(
+    automatic: AutomaticMask | None, inputs_key: str, folder: Folder, ours: Labels | None
+) -> bool:
+    if automatic is None or (automatic.inputs, automatic.recipe) != (inputs_key, folder.recipe.key):
+        return False
+    return ours is None or labels_digest(ours) == automatic.mask
+
+
+def _described(result: Segmentation, photograph_key: str, inputs_key: str, folder: Folder) -> AutomaticMask:
+    findings = Findings(
+        confidence=result.confidence,
+        quality=result.quality,
+        field_diameter=result.field_diameter,
+        polarity=result.polarity,
+        mse=result.clustering.mse,
+        optimal_mse=result.clustering.optimal_mse,
+        version=result.version,
+    )
+    maker = vessels_maker(result.settings)
+    return AutomaticMask(
+        photograph_key,
+        inputs_key,
+        digest(result.mask),
+        folder.recipe.key,
+        maker.name,
+        maker.fingerprint,
+        findings,
+    )

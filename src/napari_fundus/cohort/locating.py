@@ -1,0 +1,81 @@
+"""Where a record's photograph is now, and whether a file is that photograph."""
+
+import os
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from ..core.masks import as_region
+from ..core.photographs import as_photograph
+from ..files.finding import existing_part
+from ..files.images import read_photograph
+from ..files.masks import read_mask
+from ..files.sources import Source
+from .fingerprints import FileState, digest
+from .records import Record
+
+
+def relocated(record: Record, folder: Path) -> Record:
+    """Return the record with those of its paths that have moved, or been copied, along with the results folder."""
+    if record.home == str(folder):
+        return record
+
+    def follow(role: str, path: str | None) -> str | None:
+        with suppress(ValueError):  # On Windows, no relative path leads to another drive.
+            if path and os.path.exists(
+                moved := os.path.normpath(folder / os.path.relpath(path, record.home))
+            ):
+                known, found = record.files.get(role), FileState.of(moved)
+                is_the_same = known is None or (found is not None and found.content == known.content)
+                return moved if is_the_same or not os.path.exists(path) else path
+        return path
+
+    old = record.source
+    source = Source(
+        old.name, follow("image", old.image) or old.image, follow("truth", old.truth), follow("fov", old.fov)
+    )
+    return replace(record, source=source, home=str(folder)) if os.path.exists(source.image) else record
+
+
+def is_on_its_own_drive(source: Source) -> bool:
+    """Tell whether a photograph lies on a drive that is mounted, or linked, inside the folder that was given."""
+    try:
+        return os.stat(source.image).st_dev != os.stat(source.root).st_dev
+    except OSError:
+        return False
+
+
+def was_deleted(record: Record, searched: set[Path], beside: set[Path]) -> bool:
+    """Tell a missing photograph that was deleted from one whose drive is only unplugged.
+
+    It was deleted if its place has just been looked at: it is under a `searched` folder, or in one that other
+    inputs lie `beside`.
+    """
+    path = Path(record.source.image)
+    if path.parent not in beside and searched.isdisjoint(path.parents):
+        return False
+    nearest = existing_part(path)
+    is_a_broken_link = os.path.islink(nearest / path.relative_to(nearest).parts[0])
+    is_unmounted = (
+        record.on_own_drive and os.stat(nearest).st_dev == os.stat(existing_part(record.source.root)).st_dev
+    )
+    return not (is_a_broken_link or is_unmounted)
+
+
+def pixels_key(source: Source, fov: str | None = None) -> str | None:
+    """Return the digest of a file's pixels, with those of a field-of-view mask, or None if they cannot be read."""
+    try:
+        image = as_photograph(read_photograph(source.image)).image
+        return digest(image, as_region(read_mask(fov), image.shape) if fov else None)
+    except ValueError:
+        return None
+
+
+def shows(source: Source, record: Record) -> bool:
+    """Tell whether a file holds a record's photograph, even if it has been saved again with other metadata."""
+    if (state := FileState.of(source.image)) and state.content == record.content:
+        return True
+    if (automatic := record.automatic) is None:
+        return record.content is None  # Nothing is known of it, so nothing can be lost.
+    fovs = {None, record.source.fov, source.fov} if automatic.photograph == automatic.inputs else {None}
+    return any(pixels_key(source, fov) == automatic.photograph for fov in fovs)

@@ -1,0 +1,165 @@
+"""What a results folder remembers of each input, and the row that it shows for it."""
+
+import json
+import math
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field
+from enum import StrEnum
+from typing import Any
+
+from ..evaluation.scores import SCORES
+from ..files.sources import Source
+from ..measures.table import SUMMARY_COLUMNS
+from ..vessels.confidence import is_poor
+from .fingerprints import FileState
+
+BASIC_COLUMNS = ("file", "status", "message", "edited", "confidence", "quality", "poor_quality")
+SCORE_COLUMNS = ("region", *SCORES)
+MEASURE_COLUMNS = (*SUMMARY_COLUMNS, "pixel_size_um")
+DETAIL_COLUMNS = (
+    *("side", "mask", "field_diameter", "polarity", "mse", "optimal_mse"),
+    *("source", "truth", "fov", "version"),
+)
+
+
+class Status(StrEnum):
+    """How an input fared. One that was never meant as a photograph is skipped."""
+
+    OK = "ok"
+    SKIPPED = "skipped"
+    ERROR = "error"
+
+
+@dataclass(frozen=True, slots=True)
+class RequestedFigures:
+    """The figures to work out for a mask. Changing these never calls for segmenting again."""
+
+    whole_image: bool = False
+    measure: bool = False
+    pixel_size_um: float | None = None
+    expects_truth: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Findings:
+    """What `segment` found, besides the mask."""
+
+    confidence: float
+    quality: float
+    field_diameter: float
+    polarity: str
+    mse: float
+    optimal_mse: float
+    version: str
+
+
+@dataclass(frozen=True, slots=True)
+class AutomaticMask:
+    """Our last mask for an input.
+
+    Attributes
+    ----------
+    photograph, inputs, mask
+        Digests of the photograph's pixels, of those with any field-of-view mask, and of the mask that came out.
+    recipe, method, fingerprint
+        The key of the settings and weights that made it, its method, and that of the method's network.
+    """
+
+    photograph: str
+    inputs: str
+    mask: str
+    recipe: str
+    method: str
+    fingerprint: str | None
+    findings: Findings
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    """The figures of one input, or why it has none."""
+
+    status: Status
+    message: str = ""
+    has_mask: bool = False
+    edited: bool = False
+    side: str | None = None
+    scores: Mapping[str, Any] = field(default_factory=dict)
+    measures: Mapping[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
+class Record:
+    """One input's state.
+
+    Attributes
+    ----------
+    home
+        Where the results folder was when the source's paths were last good, so that they can move with it.
+    on_own_drive
+        Whether the photograph is on a drive that is mounted inside the folder that was given.
+    files
+        Its files as the last job left them, by role.
+    is_settled
+        Whether the outcome holds for as long as those files, the source and the requested figures stay.
+    is_listed
+        Whether it has a row. Format 1 hid inputs that might only have been unplugged.
+    note
+        What its next row must say of something that was done before the job.
+    """
+
+    source: Source
+    requested: RequestedFigures
+    home: str
+    on_own_drive: bool = False
+    files: Mapping[str, FileState] = field(default_factory=dict)
+    automatic: AutomaticMask | None = None
+    outcome: Outcome = Outcome(Status.ERROR, "The run stopped before this input: run it again.")
+    is_settled: bool = False
+    is_listed: bool = True
+    note: str = ""
+
+    @property
+    def content(self) -> str | None:
+        """The digest of the photograph's file, when it was last read."""
+        return self.files["image"].content if "image" in self.files else None
+
+    @property
+    def rank(self) -> float:
+        """A number that sorts the worst first: failures, then by Dice, by confidence, and by quality."""
+        if self.outcome.status != Status.OK or self.automatic is None:
+            return 4 if self.outcome.status == Status.SKIPPED else -1
+        findings = self.automatic.findings
+        figures = self.outcome.scores.get("dice", math.nan), 1 + findings.confidence, 2 + findings.quality
+        return float(next(figure for figure in figures if not math.isnan(figure)))
+
+    def row(self) -> dict[str, Any]:
+        """Return its cells in results.csv."""
+        source, outcome = self.source, self.outcome
+        cells: dict[str, Any] = {
+            "file": source.name,
+            "status": outcome.status.value,
+            "message": outcome.message,
+        }
+        cells |= {"source": source.image, "truth": source.truth, "fov": source.fov, "side": outcome.side}
+        if outcome.has_mask and self.automatic is not None:
+            findings = self.automatic.findings
+            cells |= asdict(findings) | {"poor_quality": is_poor(findings.confidence, findings.quality)}
+            cells |= {"edited": outcome.edited, "mask": f"masks/{source.name}.png"}
+        return {**cells, **outcome.scores, **outcome.measures}
+
+    def to_json(self) -> str:
+        return json.dumps(asdict(self))
+
+    @classmethod
+    def from_json(cls, text: str) -> "Record":
+        stored = json.loads(text)
+        automatic, outcome = stored["automatic"], stored["outcome"]
+        stored["source"], stored["requested"] = (
+            Source(**stored["source"]),
+            RequestedFigures(**stored["requested"]),
+        )
+        stored["files"] = {role: FileState(**state) for role, state in stored["files"].items()}
+        stored["outcome"] = Outcome(**outcome | {"status": Status(outcome["status"])})
+        if automatic is not None:
+            stored["automatic"] = AutomaticMask(**automatic | {"findings": Findings(**automatic["findings"])})
+        return cls(**stored)

@@ -1,0 +1,62 @@
+"""The public functions that take pictures, made to take napari's layers too."""
+
+import inspect
+import sys
+from collections.abc import Callable, Mapping
+from functools import wraps
+from typing import ParamSpec, TypeVar
+
+from .editing import branches, tracing
+from .evaluation import calibration, scores
+from .files import masks
+from .measures import measuring
+from .study import comparison
+from .vessels import pipeline
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
+
+
+def taking_layers(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+    @wraps(
+        function, assigned=("__name__", "__qualname__", "__doc__", "__annotations__")
+    )  # So that it pickles.
+    def call(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
+        if not any(map(_holds_a_layer, (*args, *kwargs.values()))):
+            return function(*args, **kwargs)
+        from .plugin.arguments import read_layers_in
+
+        bound = inspect.signature(function).bind(*args, **kwargs)
+        read_layers_in(bound)
+        return function(*bound.args, **bound.kwargs)
+
+    return call
+
+
+def _holds_a_layer(argument: object) -> bool:
+    if (
+        layers := sys.modules.get("napari.layers")
+    ) is None:  # Without it there is no layer, and no need to load it.
+        return False
+    parts = (
+        argument.values()
+        if isinstance(argument, Mapping)
+        else argument
+        if isinstance(argument, list | tuple)
+        else [argument]
+    )
+    return any(isinstance(part, layers.Layer) for part in parts)
+
+
+branch_at = taking_layers(branches.branch_at)
+calibrate = taking_layers(calibration.calibrate)
+compare_optimizers = taking_layers(comparison.compare_optimizers)
+enhance = taking_layers(pipeline.enhance)
+error_map = taking_layers(scores.error_map)
+evaluate = taking_layers(scores.evaluate)
+field_of_view = taking_layers(pipeline.field_of_view)
+measure = taking_layers(measuring.measure)
+preprocess = taking_layers(pipeline.preprocess)
+segment = taking_layers(pipeline.segment)
+trace = taking_layers(tracing.trace)
+write_mask = taking_layers(masks.write_mask)

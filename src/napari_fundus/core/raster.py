@@ -1,0 +1,56 @@
+"""Sizes and shapes on the pixel grid."""
+
+from typing import Any, TypeVar, cast
+
+import cv2
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from .types import Mask, Picture, Plane, Points, Shape, Window
+
+Array = TypeVar("Array", bound=NDArray[Any])
+
+REFERENCE_DIAMETER = 540  # DRIVE's field. Settings and constants give sizes in its pixels.
+
+
+def as_plane(values: ArrayLike) -> Plane:
+    """Return float32 as it is. Type checkers cannot tell what OpenCV, or arithmetic with a float, gives."""
+    return np.asarray(values, np.float32)
+
+
+def resize(picture: Array, shape: Shape, enlarge: int = cv2.INTER_LINEAR) -> Array:
+    """Resample to `shape` (height, width), averaging where that shrinks it."""
+    if picture.shape[:2] == shape[:2]:
+        return picture
+    method = interpolation(picture.shape, shape, enlarge)
+    return cast("Array", cv2.resize(picture, (shape[1], shape[0]), interpolation=method))
+
+
+def interpolation(old: Shape, new: Shape, enlarge: int = cv2.INTER_LINEAR) -> int:
+    return cv2.INTER_AREA if new[0] * new[1] < old[0] * old[1] else enlarge
+
+
+def blur(picture: Array, sigma: float) -> Array:
+    return cast("Array", cv2.GaussianBlur(picture, (0, 0), sigma))
+
+
+def round_element(radius: float) -> Picture:
+    """Return a round structuring element."""
+    return np.asarray(cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * round(radius) + 1,) * 2), np.uint8)
+
+
+def bounding_window(region: Mask, margin: int = 0) -> Window:
+    """Return the rows and columns that hold a region."""
+    left, top, width, height = cv2.boundingRect(region.view(np.uint8))
+    rows = slice(max(top - margin, 0), top + height + margin)
+    return rows, slice(max(left - margin, 0), left + width + margin)
+
+
+def window_around(points: Points, margin: float) -> Window:
+    """Return the rows and columns that hold some points."""
+    (top, left), (bottom, right) = np.maximum(points.min(axis=0) - margin, 0), points.max(axis=0) + margin + 1
+    return slice(int(top), int(bottom)), slice(int(left), int(right))
+
+
+def corner_of(window: Window) -> Points:
+    return np.array([part.start for part in window], float)

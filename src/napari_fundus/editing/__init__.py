@@ -1,0 +1,1 @@
+"""A grader's tools. Points are (row, column)."""

@@ -1,0 +1,177 @@
+"""Searching a method's settings for the best Dice on a few labelled images."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import count
+from statistics import fmean, median
+from typing import Any, TypeAlias, Unpack
+
+from ..core.errors import naming_errors
+from ..core.progress import Progress, quietly
+from ..core.types import Numbers
+from ..optimizers import minimize
+from ..optimizers.search import Optimizer
+from ..vessels.enhancers import ENHANCERS
+from ..vessels.settings import RULES, Changes, Settings, SettingsLike, including, resolve
+from .example import Example
+from .samples import OneOrMany, as_samples, one_each
+
+Score: TypeAlias = Callable[[Settings], float]
+
+# Each setting's range and step in the search. Coarse steps keep the file readable, and let results be reused.
+SEARCH = {
+    "threshold_shift": (-100, 100, 2),
+    "min_speck": (0, 200, 10),
+    "radius": (3, 16, 1),
+    "denoise": (0, 2, 0.25),
+    "clip": (85, 99.5, 0.5),
+}
+AGENTS, CYCLES = 8, 20
+MOST_FOLDS = 3
+# Few images say little of a camera: a gain on left-out images that is smaller than this is taken for chance.
+LEAST_GAIN = 0.002
+LEAST_SHARE_OF_EDITS = 0.1  # Almost any change of settings makes a few of a grader's edits.
+SCALE_STEP, MOST_SCALE_STEPS = 2**0.5, 5
+
+
+@dataclass(frozen=True, eq=False)
+class Calibration:
+    """Settings for one camera, and the evidence for them. Each score is a mean Dice.
+
+    Attributes
+    ----------
+    settings
+        The settings found or, if `kept_defaults`, those that the search started from.
+    before, after
+        The scores of the starting settings and of `settings`, on all the images.
+    held_out
+        With two or more images: the score of searches on images that they did not see. Compare with `before`.
+    curve
+        The best score after each cycle of the search on all the images.
+    by_edits
+        Whether the labels were corrected masks of ours. Then a score is the Dice between what the settings
+        change in our mask and what the grader changed, which starts at 0.
+    """
+
+    settings: Settings
+    before: float
+    after: float
+    held_out: float | None
+    kept_defaults: bool
+    curve: Numbers = field(repr=False)
+    by_edits: bool = False
+
+    def __str__(self) -> str:
+        unseen = "Add a second image to check that this carries over."
+        if self.held_out is not None:
+            unseen = f"On images left out of the search: {self.before:.3f} before, {self.held_out:.3f} after."
+        score = "Dice of your edits" if self.by_edits else "Dice"
+        if self.kept_defaults:
+            return f"{score} {self.before:.3f}. {unseen} That is no gain, so the starting settings are kept."
+        values = {
+            name: getattr(self.settings, name) for name in ("field_diameter", *_searched(self.settings))
+        }
+        found = ", ".join(f"{name} {value:g}" for name, value in values.items() if value is not None)
+        return f"{score} {self.before:.3f} before, {self.after:.3f} after, with {found}. {unseen}"
+
+
+def calibrate(
+    images: OneOrMany,
+    truths: OneOrMany | None = None,
+    *,
+    regions: OneOrMany | None = None,
+    fovs: OneOrMany | None = None,
+    optimizer: str | Optimizer = "qio",
+    method: str | None = None,
+    settings: SettingsLike = None,
+    progress: Progress = quietly,
+    **changes: Unpack[Changes],
+) -> Calibration:
+    """Search the settings of a method for the best Dice on labelled or corrected images.
+
+    Parameters
+    ----------
+    images, truths, fovs
+        As for `compare_optimizers`.
+    regions
+        For each image, the part whose labels have been checked, or None for all of it.
+    optimizer
+        What searches: "qio", "sca", "aoa" or a function of your own.
+    method, settings, **changes
+        The settings to start from, as for `segment`. Their `seed` seeds the search.
+    """
+    start = resolve(settings, including(changes, method=method))
+    samples = as_samples(images, truths, fovs)
+    examples = []
+    for sample, region in zip(
+        samples, one_each(regions, [one.name for one in samples], "regions"), strict=True
+    ):
+        with naming_errors(sample.name):
+            examples.append(Example(sample, region, start))
+        progress(0, len(samples))
+
+    by_edits = all(one.is_a_correction for one in examples) and any(one.edits.any() for one in examples)
+    scores: list[Score] = [
+        one.dice_of_edits if by_edits else one.dice for one in examples if not by_edits or one.edits.any()
+    ]
+    folds, steps = min(len(scores), MOST_FOLDS) if len(scores) > 1 else 0, count(1)
+
+    def step(*_: int) -> None:
+        progress(next(steps), (folds + 1) * CYCLES)
+
+    def search(seen: Sequence[Score]) -> tuple[Settings, Numbers]:
+        score = _mean_of(seen)
+        # Another scale redraws every edge, which a corrected mask can say nothing about.
+        scaled = (
+            start if by_edits else _best_scale(score, start, median(one.field_diameter for one in examples))
+        )
+        box = [(0, 1)] * len(_searched(start))
+        best = minimize(
+            lambda at: -score(_settings_at(at, scaled)), box, optimizer, AGENTS, CYCLES, start.seed, step
+        )
+        return max(scaled, _settings_at(best.x, scaled), key=score), -best.curve
+
+    def left_out_scores() -> Iterator[float]:
+        for fold in range(folds):
+            found, _ = search([score for index, score in enumerate(scores) if index % folds != fold])
+            yield from (score(found) for score in scores[fold::folds])
+
+    overall = _mean_of(scores)
+    found, curve = search(scores)
+    held_out = fmean(left_out_scores()) if folds else None
+    gain = (overall(found) if held_out is None else held_out) - overall(start)
+    if gain < (LEAST_SHARE_OF_EDITS if by_edits else LEAST_GAIN if folds else 0):
+        found = start
+    return Calibration(found, overall(start), overall(found), held_out, found == start, curve, by_edits)
+
+
+def _mean_of(scores: Sequence[Score]) -> Score:
+    return lambda settings: fmean(score(settings) for score in scores)
+
+
+def _best_scale(score: Score, start: Settings, diameter: float) -> Settings:
+    """Step the eye's size down, and up, for as long as that does no harm. Each step enhances anew, so is dear."""
+    best, rule = start, RULES["field_diameter"]
+    for factor in (1 / SCALE_STEP, SCALE_STEP):
+        last = start
+        for steps in range(1, MOST_SCALE_STEPS + 1):
+            trial = replace(
+                start, field_diameter=min(max(round(diameter * factor**steps), rule.low), rule.high)
+            )
+            if score(trial) < score(last) - LEAST_GAIN:
+                break
+            best, last = trial if score(trial) > score(best) + LEAST_GAIN else best, trial
+    return best
+
+
+def _searched(settings: Settings) -> tuple[str, ...]:
+    return (*ENHANCERS[settings.method].settings, "threshold_shift", "min_speck")
+
+
+def _settings_at(place: Numbers, start: Settings) -> Settings:
+    """Return the settings at a point of the unit box."""
+    values: dict[str, Any] = {}
+    for name, share in zip(_searched(start), place, strict=True):
+        low, high, step = SEARCH[name]
+        values[name] = low + step * round(share * (high - low) / step)
+    return replace(start, **values)

@@ -1,0 +1,1 @@
+"""From a mask to the course and width of each vessel."""

@@ -1,0 +1,131 @@
+"""Vessels as a graph: segments, and the nodes at their ends."""
+
+import math
+from collections import defaultdict
+from dataclasses import dataclass, field, replace
+from enum import IntEnum
+from itertools import permutations
+
+import numpy as np
+
+from ..core.types import Indices, Mask, Numbers, Points
+from .curves import Curves
+from .vectors import unit
+
+STRAIGHT_ON = math.cos(math.radians(30))  # A vessel bends less than this where it crosses another.
+# Vessels that cross at a shallow angle share a stretch, which for 20° is this many times their width.
+LONGEST_SHARED = 4
+
+
+class Node(IntEnum):
+    """What is at the end of a segment."""
+
+    END = 0
+    FORK = 1
+    CROSSING = 2
+    CUT = 3  # The vessel goes on, outside the region.
+    LOOP = 4
+
+
+@dataclass(frozen=True, eq=False)
+class VesselGraph:
+    """Segments of vessel, and how they join.
+
+    Attributes
+    ----------
+    centrelines, widths, ends
+        For each segment: its curve, its mean width, and the numbers of the nodes at its first and last point.
+    local_widths
+        The width at each point of the centrelines, which is NaN beside a junction.
+    nodes, kinds
+        Each node's (row, column), and its kind of `Node`. A shallow crossing has a node at either end.
+    """
+
+    centrelines: Curves = field(repr=False)
+    widths: Numbers = field(repr=False)
+    ends: Indices = field(repr=False)
+    local_widths: Numbers = field(repr=False)
+    nodes: Points = field(repr=False)
+    kinds: Indices = field(repr=False)
+
+    @classmethod
+    def empty(cls) -> "VesselGraph":
+        return cls.joining(Curves.of([]), np.empty((0, 2), np.intp), np.empty(0), np.empty(0))
+
+    @classmethod
+    def joining(
+        cls, centrelines: Curves, ends: Indices, widths: Numbers, local_widths: Numbers
+    ) -> "VesselGraph":
+        """Return the graph of curves whose `ends` have equal numbers where they meet."""
+        _, first_seen, numbers, degrees = np.unique(ends.ravel(), True, True, True)
+        tips = centrelines.points[np.column_stack([centrelines.first, centrelines.last]).ravel()]
+        kinds = np.select([degrees == 1, degrees == 2], [Node.END, Node.LOOP], Node.FORK)
+        graph = cls(centrelines, widths, numbers.reshape(-1, 2), local_widths, tips[first_seen], kinds)
+        kinds[_crossings(graph)] = Node.CROSSING
+        return graph
+
+    def places(self, *kinds: Node) -> Points:
+        """Return the nodes of these kinds, as (N, 2)."""
+        return self.nodes[np.isin(self.kinds, kinds)]
+
+    def within(self, region: Mask) -> "VesselGraph":
+        """Return what lies in a region. Where a vessel leaves it, the node is a cut, and no end."""
+        whole = self.centrelines
+        pixels = np.clip(np.rint(whole.points).astype(np.intp), 0, np.subtract(region.shape, 1))
+        if (kept := region[*pixels.T]).all():
+            return self
+        pieces, chosen = whole.pieces(kept)
+        tips = chosen[np.column_stack([pieces.first, pieces.last])]
+        parents = whole.owner[tips[:, 0]]
+        is_cut = tips != np.column_stack([whole.first, whole.last])[parents]
+        cuts = whole.points[tips[is_cut]]
+        ends = self.ends[parents]
+        ends[is_cut] = len(self.nodes) + np.arange(len(cuts))
+        used, ends = np.unique(ends, return_inverse=True)
+        local_widths, widths = self.local_widths[chosen], self.widths[parents]
+        return replace(
+            self,
+            centrelines=pieces,
+            widths=np.where(is_cut.any(axis=1), pieces.mean(local_widths, otherwise=widths), widths),
+            ends=ends.reshape(-1, 2),
+            local_widths=local_widths,
+            nodes=np.concatenate([self.nodes, cuts])[used],
+            kinds=np.append(self.kinds, np.full(len(cuts), Node.CUT))[used],
+        )
+
+
+def _crossings(graph: VesselGraph) -> list[int]:
+    """Return the junctions where two vessels each go straight on."""
+    arms: dict[int, dict[tuple[int, int], list[float]]] = defaultdict(dict)
+    for segment, (nodes, directions) in enumerate(
+        zip(graph.ends.tolist(), _leaving(graph).tolist(), strict=True)
+    ):
+        for end in (0, 1):
+            arms[nodes[end]][segment, end] = directions[end]
+
+    found = [node for node, met in arms.items() if len(met) == 4 and _go_straight_on(*met.values())]
+    for segment in np.flatnonzero(graph.centrelines.lengths < LONGEST_SHARED * graph.widths).tolist():
+        nodes = graph.ends[segment].tolist()
+        here, there = ([way for (other, _), way in arms[node].items() if other != segment] for node in nodes)
+        if len(here) == len(there) == 2 and _go_straight_on(*here, *there):
+            found += nodes
+    return found
+
+
+def _leaving(graph: VesselGraph) -> Points:
+    """Return the direction in which each segment leaves each of its ends, over about four widths."""
+    curves = graph.centrelines
+    spacing = np.maximum(curves.lengths / (curves.counts - 1), 1e-9)
+    reach = np.minimum(np.ceil(4 * graph.widths / spacing), curves.counts - 1).astype(np.intp)
+    tips, inner = np.column_stack([curves.first, curves.last]), np.column_stack([reach, -reach])
+    return unit(curves.points[tips + inner] - curves.points[tips])
+
+
+def _go_straight_on(*directions: list[float]) -> bool:
+    """Tell whether four directions make two opposite pairs."""
+
+    def is_opposite(one: list[float], other: list[float]) -> bool:
+        return one[0] * other[0] + one[1] * other[1] < -STRAIGHT_ON
+
+    first, *others = directions
+    return any(is_opposite(first, a) and is_opposite(b, c) for a, b, c in permutations(others))

@@ -1,0 +1,27 @@
+"""Arithmetic on (row, column) vectors, held along an array's last axis."""
+
+import numpy as np
+
+from ..core.types import Numbers, Points
+
+
+def norm(vectors: Points) -> Numbers:
+    return np.hypot(vectors[..., 0], vectors[..., 1])
+
+
+def unit(vectors: Points) -> Points:
+    """Return vectors of length 1. One of length 0 gets the direction of the columns."""
+    angles = np.arctan2(vectors[..., 0], vectors[..., 1])
+    return np.stack([np.sin(angles), np.cos(angles)], axis=-1)
+
+
+def square_to(vectors: Points) -> Points:
+    """Return the vectors, a quarter turn on."""
+    return np.stack([vectors[..., 1], -vectors[..., 0]], axis=-1)
+
+
+def turn_between(first: Points, second: Points) -> Numbers:
+    """Return the angle from one vector to another, -pi to pi, which is 0 if either has no length."""
+    across = first[..., 1] * second[..., 0] - first[..., 0] * second[..., 1]
+    along = first[..., 0] * second[..., 0] + first[..., 1] * second[..., 1]
+    return np.arctan2(across, along + 1e-12)

@@ -1,0 +1,40 @@
+"""Masks from layers, in the pixels of another layer, wherever the two are placed."""
+
+import numpy as np
+from napari import Viewer
+from napari.layers import Labels, Layer, Shapes
+
+from ..core.checks import check_size
+from ..core.placed_masks import PlacedMask
+from ..editing.drawing import fill_outline
+from .placement import Index, between, frame_shape, full_resolution, is_only_scaled, shown_index, stack_shape
+
+
+def mask_of(viewer: Viewer | None, layer: Layer, name: str, on: Layer, index: Index = ()) -> PlacedMask:
+    """Take a Labels or Image layer as it is now, for the picture of `on` that has this index, or is on show."""
+    check_size(*frame_shape(layer))
+    sizes, is_labels = stack_shape(layer), isinstance(layer, Labels)
+    if len(index) != len(sizes) or np.prod(sizes) == 1:
+        index = shown_index(viewer, layer)
+    if any(at >= size for at, size in zip(index, sizes, strict=True)):
+        raise ValueError(f"The {name} has fewer pictures than the stack: choose one with as many.")
+    data, warp = full_resolution(layer)[index] if index else full_resolution(layer), between(on, layer)
+    # A mask of the same size is its photograph's, even if only one of the two has been given a pixel size.
+    if frame_shape(layer) == frame_shape(on) and is_only_scaled(layer) and is_only_scaled(on):
+        warp = np.eye(3)
+    return PlacedMask(data.copy() if is_labels else data, name, is_labels, frame_shape(on), warp)
+
+
+def region_of(viewer: Viewer | None, layer: Layer | None, on: Layer, index: Index = ()) -> PlacedMask | None:
+    """Return a painted or drawn region. A picture of a stack that has no shape drawn on it has none."""
+    if not isinstance(layer, Shapes):
+        return None if layer is None else mask_of(viewer, layer, "region", on, index)
+    region, matrix = np.zeros(frame_shape(on), bool), between(layer, on)
+    shown = viewer.dims.point if viewer else (0,) * layer.ndim
+    here = np.rint(layer.world_to_data(on.data_to_world((*index, 0, 0)) if index else shown))[:-2]
+    for corners, kind in zip(layer.data, layer.shape_type, strict=True):
+        if kind not in ("line", "path") and np.array_equal(np.rint(corners[0, :-2]), here):
+            fill_outline(region, corners[:, -2:] @ matrix[:2, :2].T + matrix[:2, 2], kind == "ellipse")
+    if not (region.any() or (index and layer.data and layer.ndim > 2)):
+        raise ValueError(f"{layer.name} encloses no part of this picture: draw a closed shape on it.")
+    return PlacedMask(region, "region", True, region.shape, np.eye(3)) if region.any() else None

@@ -1,0 +1,131 @@
+"""What makes a magicgui container or function one of our widgets."""
+
+import inspect
+from collections.abc import Callable, Coroutine, Iterable
+from functools import wraps
+from typing import Any, TypeAlias, TypeVar
+
+from magicgui.type_map import get_widget_class
+from magicgui.widgets import Container, FunctionGui, PushButton, Widget
+from napari import Viewer
+from napari.layers import Layer
+from qtpy.QtCore import QObject, QTimer
+from qtpy.QtWidgets import QWidget
+
+from ..core.steps import run_now
+from .running import Runner
+from .views import align_labels
+
+Result = TypeVar("Result")
+Parts: TypeAlias = Iterable[Widget | QWidget]
+WIDTH = 320
+CHANGES = {"set_data", "paint", "data", "scale", "translate", "units"}  # A layer's events.
+SETTLE = 120  # Milliseconds without an edit, before figures are worked out again.
+
+
+def unwrapped(viewer: Any) -> Viewer:
+    """Return the viewer behind napari's proxy, whose layers are new objects at every look."""
+    return getattr(viewer, "__wrapped__", viewer)
+
+
+def viewer_of(widget: Widget) -> Viewer:
+    """Return the viewer that a widget is docked in, or else the current one, as napari tells magicgui."""
+    return unwrapped(get_widget_class(annotation=Viewer)[1]["bind"](widget))
+
+
+def lay_out(widget: Container[Any], runner: Runner, above: Parts = (), below: Parts = ()) -> None:
+    """Put more controls under a widget's own, then its button, then its results."""
+    layout = widget.native.layout()
+    for part in (*above, *runner.parts, *below):
+        layout.addWidget(part.native if isinstance(part, Widget) else part)
+    layout.setSpacing(2)
+    layout.addStretch()
+    align_labels(widget)
+    widget.native.setMinimumWidth(WIDTH)
+    widget.native_parent_changed.connect(lambda parent: runner.cancel() if parent is None else None)
+
+
+class Panel(Container[Widget]):
+    """The base of the widgets that do more than call one function. A subclass gives `run`."""
+
+    def __init__(self, viewer: Viewer, verb: str, tooltip: str) -> None:
+        super().__init__()
+        self.viewer, self.call_button = unwrapped(viewer), PushButton(text=verb, tooltip=tooltip)
+        self.runner = Runner(self.call_button, self.run)
+
+    def run(self) -> object:
+        raise NotImplementedError
+
+
+def widget_function(action: Callable[..., Coroutine[Any, Any, Result]]) -> Callable[..., Result]:
+    """Make a plain function of an action, for `magic_factory` and the console."""
+
+    @wraps(action)
+    def function(*args: Any, viewer: Viewer, **kwargs: Any) -> Result:
+        return run_now(action(*args, viewer=unwrapped(viewer), **kwargs))
+
+    # The action places its own layers, so napari must not take it for one that returns a layer to add.
+    function.__signature__ = inspect.signature(action).replace(return_annotation=None)  # type: ignore[attr-defined]
+    return function
+
+
+def run_in_background(widget: FunctionGui[..., Any], tooltip: str) -> Runner:
+    """Have the button of a `widget_function` run it in the background. The runner becomes `widget.runner`."""
+
+    async def call() -> None:
+        arguments = {one.name: one.value for one in widget if one.name not in ("viewer", "changes")}
+        widget.called.emit(await action(**arguments, viewer=viewer_of(widget)))
+
+    action, button = inspect.unwrap(widget), widget.call_button
+    assert button is not None
+    widget.remove(button)
+    button.tooltip = tooltip
+    widget.runner = runner = Runner(button, call)
+    return runner
+
+
+def listen(owner: QObject, emitter: Any, callback: Callable[[Any], object]) -> None:
+    """Connect to one of napari's events for as long as a Qt object lives."""
+    callbacks = [callback]
+    emitter.connect(lambda event: [call(event) for call in callbacks])
+    owner.destroyed.connect(lambda: callbacks.clear())  # By then, the emitter itself may be half collected.
+
+
+class Watch:
+    """Keeps figures true to their layers: it `redo`es them after a change, and `clear`s them when a layer goes."""
+
+    def __init__(
+        self, widget: Widget, runner: Runner, redo: Callable[[], object], clear: Callable[[], object]
+    ) -> None:
+        self._native, self._runner, self._redo, self._clear = widget.native, runner, redo, clear
+        self._timer = QTimer(self._native)
+        self._timer.setSingleShot(True)
+        self._timer.timeout.connect(self._catch_up)
+        self._layers: list[Layer] = []
+        self._heard: set[object] = set()
+
+    def start(self, viewer: Viewer, *layers: Layer | None) -> None:
+        self._layers = [layer for layer in layers if layer is not None]
+        if not self._heard:
+            listen(self._native, viewer.layers.events.removed, self._on_removed)
+        for layer in self._layers:
+            if layer.unique_id not in self._heard:
+                self._heard.add(layer.unique_id)
+                for name in CHANGES.intersection(layer.events.emitters):
+                    listen(self._native, layer.events[name], self._on_change)
+
+    def _on_change(self, event: Any) -> None:
+        if event.source in self._layers and self._native.parent() is not None:
+            self._timer.start(SETTLE)
+
+    def _on_removed(self, event: Any) -> None:
+        if event.value in self._layers:
+            self._layers = []
+            self._runner.say("")
+            self._clear()
+
+    def _catch_up(self) -> None:
+        if self._runner.busy:
+            self._timer.start(SETTLE)
+        elif self._layers:
+            self._runner.attempt(self._redo)

@@ -1,0 +1,118 @@
+"""A widget's action is a coroutine, which awaits its slow parts in one of napari's workers."""
+
+import time
+from collections.abc import Callable, Coroutine
+from concurrent.futures import CancelledError, Future
+from datetime import timedelta
+from typing import Any
+
+from magicgui.widgets import PushButton
+from napari.qt.threading import create_worker
+from napari.utils.notifications import show_error
+from qtpy.QtCore import QTimer
+from qtpy.QtWidgets import QProgressBar
+
+from ..core.errors import explain
+from ..core.steps import outcome_of
+from .views import row, text_line
+
+
+class Runner:
+    """Runs one action at a time. Its `parts` are the main button with Cancel, a progress bar and the `outcome`."""
+
+    def __init__(self, button: PushButton, action: Callable[[], object]) -> None:
+        self.outcome, self._button, self._bar = text_line(), button, QProgressBar()
+        self.cancel_button = PushButton(text="Cancel", tooltip="Stop the work.", enabled=False)
+        self.parts = row(button, self.cancel_button), self._bar, self.outcome
+        self._worker: Any = None
+        self._steps, self._started, self._is_gone = (0, 0), 0.0, False
+        self._timer = QTimer(self._bar)
+        self._timer.timeout.connect(self._show_progress)
+        self._bar.hide()
+        self._bar.destroyed.connect(lambda: self._abandon())
+        self.cancel_button.clicked.connect(self.cancel)
+        button.clicked.disconnect()
+        button.clicked.connect(lambda: self.attempt(action))
+
+    @property
+    def busy(self) -> bool:
+        return self._worker is not None
+
+    @property
+    def elapsed(self) -> float:
+        """The seconds since the last action started."""
+        return time.perf_counter() - self._started
+
+    def say(self, text: str) -> None:
+        self.outcome.setText(text)
+
+    def button(self, text: str, tooltip: str, action: Callable[[], object]) -> PushButton:
+        button = PushButton(text=text, tooltip=tooltip)
+        button.clicked.connect(lambda: self.attempt(action))
+        return button
+
+    def on_row(self, action: Callable[[int], object]) -> Callable[[int], None]:
+        return lambda number: self.attempt(lambda: action(number))
+
+    def attempt(self, action: Callable[[], object]) -> None:
+        """Do something for the user. Bad input becomes a notification, and a coroutine waits for no other."""
+        try:
+            if isinstance(steps := action(), Coroutine) and self.busy:
+                steps.close()
+            elif isinstance(steps, Coroutine):
+                self._started = time.perf_counter()
+                self._resume(steps, None)
+        except (ValueError, OSError) as error:
+            self.say(explain(error))
+            show_error(explain(error))
+
+    def cancel(self) -> None:
+        if self._worker is not None:
+            self._worker.quit()
+
+    def _abandon(self) -> None:
+        self._is_gone = True
+        self.cancel()
+
+    def _resume(self, steps: Coroutine[Any, Any, object], outcome: Future[Any] | None) -> None:
+        try:
+            work = steps.send(outcome)
+        except StopIteration:
+            return
+
+        def report(done: int, total: int) -> None:
+            if worker.abort_requested:
+                raise CancelledError
+            self._steps = done, total
+
+        def go_on() -> None:
+            self._worker = None
+            if self._is_gone:
+                return
+            self._show_busy(False)
+            if worker.abort_requested:
+                self.say("Cancelled.")
+            else:
+                self.attempt(lambda: self._resume(steps, outcomes.pop()))
+
+        outcomes: list[Future[Any]] = []
+        worker = create_worker(lambda: outcomes.append(outcome_of(work, report)), _start_thread=False)
+        self._worker = worker
+        worker.finished.connect(go_on)
+        self._show_busy(True)
+        worker.start()
+
+    def _show_busy(self, busy: bool) -> None:
+        self._button.enabled, self.cancel_button.enabled, self._steps = not busy, busy, (0, 0)
+        self._bar.hide()
+        self._timer.stop()
+        if busy:
+            self._timer.start(200)  # Quicker work would only make the bar flash.
+
+    def _show_progress(self) -> None:
+        done, total = self._steps
+        left = f", {timedelta(seconds=round(self.elapsed * (total - done) / done))} left" if done else ""
+        self._bar.setRange(0, total if done else 0)
+        self._bar.setValue(done)
+        self._bar.setFormat(f"%v of %m{left}")
+        self._bar.show()

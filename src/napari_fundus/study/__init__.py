@@ -1,0 +1,1 @@
+"""The paper's comparison of optimisers, with its figures and report."""

@@ -1,0 +1,162 @@
+"""What the pipeline gives back: the enhanced photograph, and the mask that clustering draws from it."""
+
+import math
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import cv2
+import numpy as np
+
+from .._version import __version__
+from ..core.brightness import band_of, white_level
+from ..core.photographs import Photograph
+from ..core.raster import REFERENCE_DIAMETER
+from ..core.types import Mask, Picture, Pixels, Plane
+from .canvas import Canvas
+from .clustering import LEVELS, Clustering, Histogram, cluster, to_levels
+from .confidence import is_poor
+from .quality import quality
+from .settings import Settings
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Enhancement:
+    """A photograph made ready for clustering.
+
+    Attributes
+    ----------
+    enhanced
+        float32, 0 to 1, high on vessels, and 0 outside `fov`.
+    field_diameter
+        The eye's size in pixels, which all sizes were scaled by.
+    polarity
+        "dark" or "bright": how the vessels were taken to look.
+    canvas, response
+        The band as the enhancer saw it, and what its filter made of that.
+    """
+
+    photograph: Photograph = field(repr=False)
+    fov: Mask = field(repr=False)
+    fov_is_given: bool = field(repr=False)
+    enhanced: Plane = field(repr=False)
+    field_diameter: float
+    polarity: str
+    settings: Settings
+    version: str = __version__
+    canvas: Canvas = field(repr=False)
+    response: Plane = field(repr=False)
+
+    @property
+    def image(self) -> Pixels:
+        return self.photograph.image
+
+    @cached_property
+    def quality(self) -> float:
+        """How sharply the photograph shows fine vessels, from 0 to 1. It falls with blur and darkness."""
+        return quality(self.canvas)
+
+    @cached_property
+    def levels(self) -> Picture:
+        """The enhanced image in the grey levels that are clustered."""
+        return to_levels(self.enhanced)
+
+    def stages(self) -> dict[str, Plane]:
+        """Return the band, the filter's response and the corrected image, at the photograph's size."""
+        white = self.photograph.white or white_level(self.image)
+        return {
+            "band": np.divide(band_of(self.image, self.settings.band), white, dtype=np.float32),
+            "response": self.canvas.restore(self.response, self.fov),
+            "corrected": self.enhanced,
+        }
+
+    def histogram(self, clusters: int) -> Histogram:
+        return Histogram.of(self.levels, self.fov, clusters)
+
+    def mask_above(self, threshold: int, settings: Settings) -> Mask:
+        """Return the pixels above the shifted threshold, less the specks."""
+        mask = self.levels > min(max(threshold + settings.threshold_shift, 0), LEVELS - 2)
+        lit = np.flatnonzero(mask)
+        piece = np.asarray(cv2.connectedComponents(mask.view(np.uint8))[1], np.int32).take(lit)
+        is_speck = np.bincount(piece) < settings.min_speck * (self.field_diameter / REFERENCE_DIAMETER) ** 2
+        mask.put(lit[is_speck.take(piece)], False)
+        return mask
+
+    def clustered(self, settings: Settings) -> "Segmentation":
+        clustering = cluster(self.histogram(settings.clusters), settings)
+        return Segmentation(self, clustering, self.mask_above(clustering.threshold, settings), settings)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Segmentation:
+    """The vessels of one photograph, as the bool array `mask`, with all that made it."""
+
+    enhancement: Enhancement
+    clustering: Clustering
+    mask: Mask
+    settings: Settings
+    version: str = __version__
+
+    @property
+    def vessels(self) -> Mask:
+        """The mask, under the name that an Eye has for it."""
+        return self.mask
+
+    @property
+    def photograph(self) -> Photograph:
+        return self.enhancement.photograph
+
+    @property
+    def image(self) -> Pixels:
+        return self.enhancement.image
+
+    @property
+    def fov(self) -> Mask:
+        return self.enhancement.fov
+
+    @property
+    def enhanced(self) -> Plane:
+        return self.enhancement.enhanced
+
+    @property
+    def field_diameter(self) -> float:
+        return self.enhancement.field_diameter
+
+    @property
+    def polarity(self) -> str:
+        return self.enhancement.polarity
+
+    @property
+    def quality(self) -> float:
+        return self.enhancement.quality
+
+    @property
+    def confidence(self) -> float:
+        return float("nan")
+
+    def shifted(self, threshold_shift: int) -> "Segmentation":
+        """Return the result for another threshold shift, without enhancing or clustering again."""
+        settings = replace(self.settings, threshold_shift=threshold_shift)
+        mask = self.enhancement.mask_above(self.clustering.threshold, settings)
+        return replace(self, mask=mask, settings=settings)
+
+    def describe(self) -> str:
+        """Return two lines for a grader: how far to trust the mask, and how the clustering ended."""
+        confidence = "" if math.isnan(self.confidence) else f"Confidence {self.confidence:.2f}. "
+        verdict = " The mask is poor: check it." if is_poor(self.confidence, self.quality) else ""
+        found = self.clustering
+        return (
+            f"{confidence}Quality {self.quality:.2f}.{verdict}\nMSE {found.mse:.2f}, {found.gap:.2f} above "
+            f"the exact optimum{', with the same mask' if found.is_optimal else ''}."
+        )
+
+    def __repr__(self) -> str:
+        height, width = self.mask.shape
+        share = np.count_nonzero(self.mask) / np.count_nonzero(self.fov)
+        return (
+            f"Segmentation({width} x {height}, {share:.1%} of the field is vessel, method={self.settings.method!r}, "
+            f"optimizer={self.settings.optimizer!r}, mse={self.clustering.mse:.2f}, quality={self.quality:.2f})"
+        )
+
+
+def enhancement_of(result: Enhancement | Segmentation) -> Enhancement:
+    return result.enhancement if isinstance(result, Segmentation) else result
