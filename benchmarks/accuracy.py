@@ -1,11 +1,14 @@
 """How right the masks are. Each benchmark yields a header, then rows."""
 
 import sys
-from functools import partial
+from functools import cache, partial
 
+import cv2
 import numpy as np
-from datasets import NAMES, cases, loaded
-from mishaps import MISHAPS, blurred
+from datasets import NAMES, cases, in_their_fields, loaded
+from mishaps import FLAWS, MISHAPS, blurred
+from others import OTHERS
+from scipy.stats import spearmanr
 
 import napari_fundus as nf
 from napari_fundus.evaluation.scores import Scorer
@@ -37,6 +40,11 @@ def dice(split):
             for name in NAMES[split]
         }
         yield f"`{method}`", *(cell(masks[name], name) for name in masks)
+    areas = (
+        [nf.evaluate(nf.segment(image), truth, region).auc for image, truth, region in loaded(name, split)]
+        for name in NAMES[split]
+    )
+    yield "`network`, area under ROC", *map(np.mean, areas)
     yield "Second observer", *(cell(_second_observer(name, split), name) for name in NAMES[split])
 
 
@@ -60,7 +68,7 @@ def bands(split):
                 np.mean(
                     [
                         Scorer(truth).dice(nf.segment(image, fov=fov, band=band, **options).mask)
-                        for image, truth, fov in loaded(name, split)
+                        for image, truth, fov in in_their_fields(name, split)
                     ]
                 )
                 for band in ("red", "green", "blue")
@@ -78,32 +86,95 @@ def fields(split):
         yield name, len(overlaps), min(overlaps), np.mean(overlaps)
 
 
-def _mask_or_nothing(image):
-    """Count a refusal as a mask with no vessels."""
+def _graded(image, truth, region):
+    """Return the default method's Dice, confidence and quality. A refusal counts as 0 for each."""
     try:
-        return nf.segment(image).mask
+        result = nf.segment(image)
     except ValueError as refusal:
         print(refusal, file=sys.stderr)
-        return np.zeros(image.shape[:2], bool)
+        return 0, 0, 0
+    return Scorer(truth, region).dice(result.mask), result.confidence, result.quality
+
+
+@cache
+def _spoilt(name, split):
+    """Return, for each mishap and photograph: the clean mask's Dice in the same frame, and the spoilt one's grades."""
+    rows = {title: [] for title in MISHAPS}
+    for image, truth, fov in in_their_fields(name, split):
+        clean = nf.segment(image).mask
+        for title, spoil in MISHAPS.items():
+            spoilt, move = spoil(image, fov)
+            labels = move(truth), move(fov)
+            rows[title].append((Scorer(*labels).dice(move(clean)), *_graded(spoilt, *labels)))
+    return {title: np.array(some) for title, some in rows.items()}
 
 
 def mishaps(split):
-    yield "Change in mean Dice", *NAMES[split]
-    clean = {name: [nf.segment(image).mask for image, *_ in loaded(name, split)] for name in NAMES[split]}
-    for title, spoil in MISHAPS.items():
-        row = []
-        for name, masks in clean.items():
-            changes = []
-            for mask, (image, truth, fov) in zip(masks, loaded(name, split), strict=True):
-                spoilt, move = spoil(image, fov)
-                scorer = Scorer(move(truth), move(fov))
-                changes.append(scorer.dice(_mask_or_nothing(spoilt)) - scorer.dice(move(mask)))
-            row.append(f"{np.mean(changes):+.3f}")
-        yield title, *row
+    names = NAMES[split][:4]
+    yield "Change in mean Dice", *names
+    for title in MISHAPS:
+        yield title, *(f"{np.mean(np.diff(_spoilt(name, split)[title][:, :2])):+.3f}" for name in names)
+    yield (
+        "Refusals",
+        *(sum(int((rows[:, 3] == 0).sum()) for rows in _spoilt(name, split).values()) for name in names),
+    )
+
+
+def confidence(split):
+    yield "`confidence`", *NAMES[split], "Mean"
+    clean = {name: np.array([_graded(*one) for one in loaded(name, split)]) for name in NAMES[split]}
+    flawed = {
+        name: np.array(
+            [
+                _graded(flaw(image, fov), truth, fov)
+                for image, truth, fov in in_their_fields(name, split)[::3]
+                for flaw in FLAWS.values()
+            ]
+        )
+        for name in NAMES[split]
+    }
+    spoilt = {name: np.concatenate(list(_spoilt(name, split).values()))[:, 1:] for name in NAMES[split][:4]}
+
+    def row(title, sets, figure):
+        cells = {name: float(figure(*rows.T)) for name, rows in sets.items()}
+        return title, *(cells.get(name, "") for name in NAMES[split]), np.mean(list(cells.values()))
+
+    yield row("Spearman's ρ with Dice", clean, lambda dice, confidence, _: spearmanr(dice, confidence)[0])
+    yield row("The same, for `quality`", clean, lambda dice, _, quality: spearmanr(dice, quality)[0])
+    for title, sets in [
+        ("as taken", clean),
+        ("with the mishaps", spoilt),
+        ("with blur, noise, haze or darkness", flawed),
+    ]:
+        yield row(f"Mean error, {title}", sets, lambda dice, confidence, _: np.abs(dice - confidence).mean())
+
+
+def refusals(split):
+    """Show the field network pictures of kinds that it never trained on."""
+    rows, columns = np.mgrid[:584, :565]
+    round_field, red = (np.hypot(rows - 292, columns - 282) < 270)[..., None], np.array([1, 0.5, 0.25])
+    forms = {
+        "as they are": 1,
+        "in a round field": round_field,
+        "red": red,
+        "red, in a round field": red * round_field,
+    }
+    pictures = [
+        np.atleast_3d(cv2.resize(np.float32(make()), (565, 584)))[..., :3] for make in OTHERS.values()
+    ]
+    yield "Pictures that are no fundus", "Shown", "Refused"
+    for title, form in forms.items():
+        refused = 0
+        for picture in pictures:
+            try:
+                nf.field_of_view(np.uint8(np.clip(picture * form, 0, 255)))
+            except ValueError:
+                refused += 1
+        yield title, len(pictures), refused
 
 
 def focus(split):
-    yield "DRIVE", "Mean quality", "Change in density: mean", "least", "greatest"
+    yield "DRIVE", "Mean confidence", "Mean quality", "Change in density: mean", "least", "greatest"
     spoilers = {"as taken": lambda image, fov: image}
     spoilers |= {f"blur, σ = {sigma}": partial(blurred, sigma=sigma) for sigma in (1, 2, 4)}
     spoilers |= {f"1/{by} of the light": lambda image, fov, by=by: image // by for by in (2, 4)}
@@ -113,7 +184,7 @@ def focus(split):
         density = np.array([result.mask[result.fov].mean() for result in results])
         first = density if first is None else first
         changes = (f"{summary(density / first - 1):+.1%}" for summary in (np.mean, np.min, np.max))
-        yield title, np.mean([result.quality for result in results]), *changes
+        yield title, *_means(results, "confidence", "quality"), *changes
 
 
 def agreement(split):
@@ -121,11 +192,12 @@ def agreement(split):
 
     def measures(masks, name):
         summaries = (
-            nf.measure(mask, fov).summary for mask, (*_, fov) in zip(masks, loaded(name, split), strict=True)
+            nf.measure(mask, fov).summary
+            for mask, (*_, fov) in zip(masks, in_their_fields(name, split), strict=True)
         )
         return np.array([[summary[one] for one in MEASURES] for summary in summaries]).T
 
-    for name in NAMES[split]:
+    for name in NAMES[split][:4]:
         true = measures([truth for _, truth, _ in loaded(name, split)], name)
         sources = {
             method: [nf.segment(image, method).mask for image, *_ in loaded(name, split)]
@@ -140,4 +212,4 @@ def agreement(split):
                 )
 
 
-BENCHMARKS = dice, paper, bands, fields, mishaps, focus, agreement
+BENCHMARKS = dice, paper, bands, fields, mishaps, confidence, refusals, focus, agreement

@@ -5,12 +5,15 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
+import numpy as np
+
 import napari_fundus as nf
 
 NAMES = {
     "tune": ["DRIVE", "CHASE_DB1", "HRF", "FIVES", "LES-AV", "AV-WIDE"],
     "test": ["DRIVE", "STARE", "CHASE_DB1", "HRF", "LES-AV", "AV-WIDE"],
 }
+# LES-AV and AV-WIDE are too small to split, so they tune and test alike.
 LAST_TUNING_SUBJECT = 10  # In CHASE_DB1 and HRF, later subjects are the test split.
 
 
@@ -24,13 +27,9 @@ class Case:
     second: Path | None = None
 
     def load(self):
-        """Return the photograph, its truth, and the region to score: the set's own, else the detected one."""
-        image = nf.read_image(self.image)
-        return (
-            image,
-            nf.read_mask(self.truth),
-            nf.read_mask(self.fov) if self.fov else nf.field_of_view(image),
-        )
+        """Return the photograph, its truth, and the region to score: the set's own field, else the whole image."""
+        image, truth = nf.read_image(self.image), nf.read_mask(self.truth)
+        return image, truth, nf.read_mask(self.fov) if self.fov else np.ones_like(truth)
 
 
 def cases(name: str, split: str) -> list[Case]:
@@ -60,3 +59,12 @@ def cases(name: str, split: str) -> list[Case]:
 def loaded(name: str, split: str) -> list:
     """Return (photograph, truth, region to score) for each case of a split."""
     return [case.load() for case in cases(name, split)]
+
+
+@cache
+def in_their_fields(name: str, split: str) -> list:
+    """Return the same with a field of view for the region: the set's own, else the detected one."""
+    return [
+        (image, truth, nf.field_of_view(image) if region.all() else region)
+        for image, truth, region in loaded(name, split)
+    ]

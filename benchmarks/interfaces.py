@@ -81,8 +81,8 @@ def _time_widget(viewer, name):
             QApplication.processEvents()
             time.sleep(0.01)
         start = time.perf_counter()
-        stall = once(widget.run_button.native.click)
-        while widget.busy:
+        stall = once(widget.call_button.native.click)
+        while widget.runner.busy:
             time.sleep(0.001)
             stall = max(stall, once(QApplication.processEvents))
         times.append(time.perf_counter() - start)

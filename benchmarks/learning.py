@@ -58,7 +58,7 @@ def _score(settings, examples):
 def calibration(split):
     """Calibrate on a set's first three tuning images, and score on the split."""
     yield "Set", "Method", "Dice before", "after", "Kept defaults", "Seconds"
-    for name in (name for name in NAMES["tune"] if name in NAMES["test"]):
+    for name in (name for name in NAMES["tune"] if name in NAMES["test"][:4]):
         images, truths, _ = zip(*loaded(name, "tune")[:3], strict=True)
         for method in ("network", "ridge", "bottomhat"):
             start = time.perf_counter()

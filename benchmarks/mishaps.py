@@ -79,6 +79,25 @@ def blurred(image, fov, sigma=1.0):
     return cv2.GaussianBlur(image, (0, 0), sigma * _extent(fov)[2] / 540)
 
 
+def _noisy(image, fov):
+    grain = np.random.default_rng(0).normal(0, 1, (540 * len(image) // _extent(fov)[2], 540)).astype("f")
+    grain = cv2.resize(grain, fov.shape[::-1])[..., None] * fov[..., None]
+    return np.clip(image * (1 + 0.07 * grain), 0, 255).astype(np.uint8)
+
+
+def _hazy(image, fov):
+    return np.uint8(0.25 * blurred(image, fov, 0.8) + 0.75 * image[fov].mean(axis=0) * fov[..., None])
+
+
+# What makes a photograph poor, and costs any method some Dice. Each takes the same, and returns the photograph.
+FLAWS = {
+    "soft": blurred,
+    "blurred": lambda image, fov: blurred(image, fov, 2.5),
+    "noisy": _noisy,
+    "hazy": _hazy,
+    "very dark": lambda image, fov: image // 12,
+}
+
 MISHAPS = {
     "white surround": _shade(lambda image, fov: np.where(fov[..., None], image, 255)),
     "grey surround": _shade(lambda image, fov: np.where(fov[..., None], image, 128)),

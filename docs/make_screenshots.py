@@ -20,13 +20,17 @@ def settle(widget, seconds=0.8):
     """Let the widget's work end, and the window be drawn."""
     end = time.monotonic() + seconds
     while time.monotonic() < end:
-        was_busy = widget.busy
+        was_busy = widget.runner.busy
         QApplication.processEvents()
         time.sleep(0.005)
         end = time.monotonic() + seconds if was_busy else end
 
 
-def shoot(viewer, name, act=lambda widget: widget.run()):
+def run(widget):
+    widget.call_button.native.click()
+
+
+def shoot(viewer, name, act=run):
     dock, widget = viewer.window.add_plugin_dock_widget("napari-fundus", name)
     settle(widget, 0.2)
     viewer.fit_to_view()
@@ -34,7 +38,7 @@ def shoot(viewer, name, act=lambda widget: widget.run()):
     settle(widget, 2)
     picture = Image.fromarray(viewer.window.screenshot(flash=False)).convert("RGB")
     picture.save(IMAGES / f"{name.split()[0].lower()}.webp", quality=85)
-    print(name, picture.size, widget.outcome.text())
+    print(name, picture.size, widget.runner.outcome.text())
     viewer.window.remove_dock_widget(dock)
 
 
@@ -47,9 +51,9 @@ def review_a_cohort(widget):
         nf.write_mask(f"truth/eye-{seed}.png", truth)
     for chooser, folder in [(widget.photographs, "visit"), (widget.out, "results"), (widget.truth, "truth")]:
         chooser.line_edit.value = folder
-    widget.run()
+    run(widget)
     settle(widget)
-    widget.open_row(0)
+    widget.runner.attempt(lambda: widget.open_row(0))
 
 
 def main():
@@ -73,7 +77,7 @@ def main():
     shoot(
         viewer,
         "Calibrate",
-        lambda widget: (widget.settings.set(nf.Settings(method="bottomhat")), widget.run()),
+        lambda widget: (widget.form.set(nf.Settings(method="bottomhat")), run(widget)),
     )
     shoot(viewer, "Compare optimisers")
     viewer.layers.clear()

@@ -1,4 +1,4 @@
-"""The manual's examples run, and its table of settings is true."""
+"""The manual's examples run, and its tables of settings and measures are true."""
 
 import doctest
 import re
@@ -11,6 +11,7 @@ from typer.testing import CliRunner
 
 import napari_fundus as nf
 from napari_fundus.cli import app
+from napari_fundus.measures.table import OF_SEGMENTS, OF_VESSELS
 from napari_fundus.vessels.settings import RULES
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -30,7 +31,7 @@ def test_scripting():
     assert "hill_climb" in set(names["study"].runs.optimizer)
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/index.md"])
+@pytest.mark.parametrize("page", ["README.md", "docs/index.md", "docs/widgets.md"])
 def test_console_examples(page, viewer):
     exec("\n".join(blocks(page, "python")), {})
     assert viewer.layers["photograph vessels"].data.any()
@@ -51,6 +52,15 @@ def test_settings():
             ", ".join(rule.choices) or f"{rule.low} to {rule.high}",
         )
         assert f"| `{name}` | {'found' if default is None else default} | {values} | {rule.help} |" in page
+
+
+def test_measures():
+    page, units = (
+        (ROOT / "docs/measures.md").read_text(encoding="utf-8"),
+        {0: "", 1: "length", -1: "1 / length"},
+    )
+    for measure in (*OF_SEGMENTS, *OF_VESSELS):
+        assert f"| `{measure.name}` | {units[measure.power]} | {measure.definition} |" in page
 
 
 @pytest.mark.parametrize("module", ["optimizers", "evaluation.scores", "measures.measuring"])

@@ -1,1 +1,1 @@
-"""Remakes the two shipped networks: `python -m training`."""
+"""Remakes the shipped networks: `python -m training`."""

@@ -1,42 +1,39 @@
-"""Train the shipped networks on the open data sets under FUNDUS_DATA. docs/model-card.md has the details."""
+"""Train one of the shipped networks on the open data sets under FUNDUS_DATA. See docs/model-card.md."""
 
 import argparse
 from pathlib import Path
 
+import cv2
 import torch
 
-from . import inspection, sources, vessels
+from . import sources
+from .field import FieldLesson
 from .fit import export, fit
-from .models import Inspector, VesselNet
+from .vessels import VesselLesson
 
 HERE = Path(__file__).parent
-STEPS = {"vessels": 28_000, "inspector": 9_000}
+LESSONS = {"vessels": VesselLesson, "field": FieldLesson}
 
 
 def main():
     parser = argparse.ArgumentParser(prog="python -m training", description=__doc__)
-    parser.add_argument("--only", choices=STEPS, help="train one network, not both")
-    parser.add_argument("--steps", type=int, help="in place of each network's own number")
-    parser.add_argument("--batch", type=int, default=1, help="multiplies the batch, for a GPU")
+    parser.add_argument("network", choices=LESSONS)
+    parser.add_argument("--steps", type=int, help="in place of the network's own number")
+    parser.add_argument("--rate", type=float, default=0.012, help="lower it to refine finished weights")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--device", default="cpu")
-    parser.add_argument("--out", type=Path, default=HERE.parent / "src/napari_fundus/segmentation/weights")
+    parser.add_argument("--workers", type=int, default=0, help="processes that make batches, for a GPU")
+    parser.add_argument("--checkpoints", type=Path, default=HERE / "checkpoints", help="to go on from")
+    parser.add_argument("--out", type=Path, default=HERE.parent / "src/napari_fundus/networks/weights")
     options = parser.parse_args()
 
+    cv2.setNumThreads(1)
     torch.set_num_threads(1)  # More threads would add up in another order, and give other weights.
     torch.set_flush_denormal(True)
-    if not (HERE / "cache").exists():
-        sources.prepare(HERE / "cache")
-    photographs = sources.load(HERE / "cache", options.device)
-    for name in [options.only] if options.only else STEPS:
-        torch.manual_seed(options.seed)
-        if name == "vessels":
-            model, lesson = VesselNet(), vessels.Lesson(photographs, batch=6 * options.batch)
-        else:
-            model, lesson = Inspector(), inspection.Lesson(photographs, options.seed, batch=4 * options.batch)
-        export(
-            fit(model.to(options.device), lesson, options.steps or STEPS[name]), options.out / f"{name}.onnx"
-        )
+    lesson = LESSONS[options.network](sources.load(HERE / "cache" / "photographs.pickle"), options.seed)
+    checkpoint, steps = options.checkpoints / f"{options.network}.pt", options.steps or lesson.steps
+    model = fit(lesson, checkpoint, steps, options.rate, options.seed, options.device, options.workers)
+    export(model, options.out / f"{options.network}.onnx")
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""The two networks. Each takes a band of any brightness and its field of view, and normalises it itself."""
+"""The networks. Each takes a picture of any brightness, and normalises it itself."""
 
 from itertools import pairwise
 
@@ -6,25 +6,7 @@ import torch
 from torch import nn
 from torch.nn import functional
 
-
-def detail(band, inside, cell):
-    """Return the log of the band, less its local mean, over its local deviation; 0 outside the field."""
-
-    def local_mean(plane, cells):
-        def spread(fine):
-            coarse = functional.avg_pool2d(fine, cell)
-            for _ in range(2):
-                coarse = functional.avg_pool2d(coarse, cells, 1, cells // 2)
-            return coarse
-
-        return functional.interpolate(
-            spread(plane) / (spread(inside) + 1e-4), scale_factor=cell, mode="bilinear"
-        )
-
-    mean = (band * inside).mean((2, 3), keepdim=True) / (inside.mean((2, 3), keepdim=True) + 1e-6)
-    log = torch.log(band / (mean + 1e-9) + 0.08) * inside
-    centred = (log - local_mean(log, 3)) * inside
-    return (centred / (2 * local_mean(centred.abs(), 9) + 0.008)).clamp(-8, 8)
+CPU_HAS_BFLOAT16 = torch.cpu._is_avx512_bf16_supported()
 
 
 def layer(before, after, size=3, stride=1):
@@ -33,60 +15,111 @@ def layer(before, after, size=3, stride=1):
 
 
 def half_precision(plane):
-    return torch.autocast(plane.device.type, torch.bfloat16, enabled=plane.is_cuda)
+    """Train in bfloat16 where the processor has it, which is 1.6 times as fast."""
+    has_it = plane.is_cuda or CPU_HAS_BFLOAT16
+    return torch.autocast(plane.device.type, torch.bfloat16, enabled=has_it and torch.is_grad_enabled())
+
+
+class Encoder(nn.ModuleList):
+    """Stages that each halve the picture."""
+
+    def __init__(self, stem, widths, depths):
+        entries = [stem, *(layer(fine, coarse, 2, 2) for fine, coarse in pairwise(widths))]
+        super().__init__(
+            nn.Sequential(entry, *(layer(width, width) for _ in range(depth)))
+            for entry, width, depth in zip(entries, widths, depths, strict=True)
+        )
+
+    def forward(self, x):
+        return [x := stage(x) for stage in self]
+
+
+class Decoder(nn.Module):
+    """Stages that each double the picture, and add what the encoder saw at that size."""
+
+    def __init__(self, widths, depths):
+        super().__init__()
+        self.narrow = nn.ModuleList(nn.Conv2d(coarse, fine, 1) for fine, coarse in pairwise(widths))
+        self.stages = nn.ModuleList(
+            nn.Sequential(*(layer(width, width) for _ in range(depth)))
+            for width, depth in zip(widths[:-1], depths, strict=True)
+        )
+
+    def forward(self, skips):
+        *skips, x = skips
+        for skip, narrow, stage in reversed(list(zip(skips, self.narrow, self.stages, strict=True))):
+            x = stage(skip + functional.interpolate(narrow(x), scale_factor=2))
+        return x
+
+
+def local_mean(plane, inside, cell, cells):
+    """Return the mean of what is inside, over about `cells` squares of `cell` pixels."""
+
+    def spread(fine):
+        coarse = functional.avg_pool2d(fine, cell)
+        for _ in range(2):
+            coarse = functional.avg_pool2d(coarse, cells, 1, cells // 2)
+        return coarse
+
+    return functional.interpolate(spread(plane) / (spread(inside) + 1e-4), scale_factor=cell, mode="bilinear")
 
 
 class VesselNet(nn.Module):
     """A U-Net that works at half resolution and below, and shuffles its last channels back into pixels."""
 
-    def __init__(self, widths=(16, 32, 48, 64), depths=(1, 1, 1, 2)):
+    inputs, outputs = {"band": 1, "inside": 1}, ("vessels",)
+
+    def __init__(self, widths=(16, 32, 48, 80)):
         super().__init__()
-        entries = [layer(1, widths[0], 6, 2)]
-        entries += [layer(fine, coarse, 2, 2) for fine, coarse in pairwise(widths)]
-        self.down = nn.ModuleList(
-            nn.Sequential(entry, *(layer(width, width) for _ in range(depth)))
-            for entry, width, depth in zip(entries, widths, depths, strict=True)
-        )
-        self.narrow = nn.ModuleList(nn.Conv2d(coarse, fine, 1) for fine, coarse in pairwise(widths))
-        self.up = nn.ModuleList(
-            nn.Sequential(*(layer(width, width) for _ in range(depth)))
-            for width, depth in zip(widths[:-1], depths, strict=False)
-        )
-        self.head = nn.Conv2d(widths[0], 8, 3, padding=1)
+        self.encoder = Encoder(layer(2, widths[0], 6, 2), widths, (1, 1, 2, 2))
+        self.decoder = Decoder(widths, (1, 1, 1))
+        self.head = nn.Conv2d(widths[0], 4, 3, padding=1)
         nn.init.constant_(self.head.bias, -2)
 
     def forward(self, band, inside):
-        """Return each pixel's two logits of being vessel: fine and bold. Sides must be multiples of 16."""
-        x, skips = detail(band, inside, 16), []
+        """Return each pixel's logit of being vessel. Sides must be multiples of 16."""
+        mean = (band * inside).mean((2, 3), keepdim=True) / (inside.mean((2, 3), keepdim=True) + 1e-6)
+        log = torch.log(band / (mean + 1e-9) + 0.08) * inside
+        contrast = (log - local_mean(log, inside, 16, 3)) * inside
+        # Relative contrast shows faint vessels. Plain contrast tells them from lashes, which are far darker.
+        relative = contrast / (2 * local_mean(contrast.abs(), inside, 16, 9) + 0.008)
+        x = torch.cat([relative, 3 * contrast], 1).clamp(-8, 8).contiguous(memory_format=torch.channels_last)
         with half_precision(x):
-            for stage in self.down:
-                x = stage(x)
-                skips.append(x)
-            for skip, narrow, stage in reversed(list(zip(skips, self.narrow, self.up, strict=False))):
-                x = stage(skip + functional.interpolate(narrow(x), scale_factor=2))
-            x = self.head(x)
+            x = self.head(self.decoder(self.encoder(x)))
         return functional.pixel_shuffle(x.float(), 2)
 
 
-class Inspector(nn.Module):
-    """Looks at a small view of the whole field."""
+class FieldNet(nn.Module):
+    """A U-Net that outlines the retina in a thumbnail, and judges the thumbnail as a whole."""
 
-    def __init__(self):
+    inputs, outputs = {"thumbnail": 3}, ("field", "findings")
+
+    def __init__(self, widths=(16, 16, 32, 64, 96)):
         super().__init__()
-        self.body = nn.Sequential(
-            layer(1, 16, 6, 2),
-            layer(16, 24, 2, 2),
-            layer(24, 24),
-            layer(24, 32, 3, 2),
-            layer(32, 48, 3, 2),
-            layer(48, 48),
-            layer(48, 96, 3, 2),
-        )
-        self.head = nn.Sequential(nn.Linear(96, 64), nn.ReLU(), nn.Linear(64, 5))
+        self.encoder = Encoder(layer(4, widths[0], 4, 2), widths, (0, 2, 2, 1, 1))
+        self.attention = nn.Conv2d(widths[-1], 1, 1)
+        self.summary = nn.Sequential(nn.Linear(2 * widths[-1] + widths[2], widths[-1]), nn.ReLU())
+        self.findings_head = nn.Linear(widths[-1], 4)
+        self.decoder = Decoder(widths[1:], (1, 1, 1))
+        self.head = nn.Conv2d(widths[1], 4, 3, padding=1)
 
-    def forward(self, band, inside):
-        """Return logits of retina, featureless, other picture and bright vessels; and log(diameter / view)."""
-        x = detail(band, inside, 8)
+    def forward(self, thumbnail):
+        """Return the logit of retina at half the resolution, and four findings. Sides must be multiples of 32.
+
+        The findings are the logits of there being a retina and of bright vessels, the log of the eye's size
+        over 256 pixels, and the pixels over which the rim fades.
+        """
+        log = torch.log(thumbnail / (thumbnail.amax((1, 2, 3), keepdim=True) + 1e-9) + 0.012)
+        green = log[:, 1:2]
+        contrast = green - functional.interpolate(
+            functional.avg_pool2d(green, 4), scale_factor=4, mode="bilinear"
+        )
+        usual = local_mean(contrast.abs().clamp(max=0.15), torch.ones_like(green), 8, 3)
+        x = torch.cat([log / 1.5 + 1, (contrast / (2 * usual + 0.004)).clamp(-4, 4)], 1)
         with half_precision(x):
-            x = self.body(x)
-        return self.head(x.float().mean((2, 3)))
+            _, *skips, coarse = self.encoder(x.contiguous(memory_format=torch.channels_last))
+            heed = self.attention(coarse).flatten(2).softmax(2)
+            pooled = (coarse.flatten(2) * heed).sum(2), coarse.amax((2, 3)), skips[1].mean((2, 3))
+            summary = self.summary(torch.cat(pooled, 1))
+            field = self.head(self.decoder([*skips, coarse + summary[..., None, None]]))
+        return functional.pixel_shuffle(field.float(), 2), self.findings_head(summary.float())

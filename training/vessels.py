@@ -1,48 +1,127 @@
 """What the vessel network is shown, and how it is marked."""
 
-from dataclasses import dataclass
+import math
 
-import torch
+import cv2
+import numpy as np
 from torch.nn import functional
 
-from . import augment
-from .sources import DIAMETER
+from . import cameras, eyes
+from .models import VesselNet
+from .painting import blur, places, ramp, resized
 
-# The bold output draws no vessel thinner than this share of the field: about one pixel of a small photograph.
-THINNEST_BOLD = 1.15 / 540
+SIDE = 192
+SHARES = {"HRF": 0.37, "CHASE_DB1": 0.27, "FIVES": 0.19, "IDRiD": 0.17}
+LEAST_SHOWN, MOST_SHOWN = 832, 1320  # The widths of field that the enhancer works at.
+UNSPOILT = 0.35  # The share of windows that are left much as their camera took them.
 
 
-@dataclass(frozen=True)
-class Lesson:
-    """Batches of windows on the training photographs, at the sizes of field that the enhancer uses."""
+class VesselLesson:
+    """Windows on the training photographs, as other eyes and other cameras would have given them."""
 
-    sources: torch.Tensor
-    batch: int
-    side: int = 160
+    model, steps, batch = VesselNet, 90_000, 6
 
-    def draw(self):
-        zoom = augment.log_uniform(self.sources.new_empty(self.batch), 740, 1300) / DIAMETER
-        green, red, truth, fov, centre = augment.windows(self.sources, zoom, self.side, 0.84).split(1, dim=1)
-        centre, field = centre * zoom, (fov > 0.5).float()
-        bold = torch.maximum(truth, (THINNEST_BOLD * DIAMETER * zoom / 2 + 0.5 - centre).clamp(0, 1) * field)
-        # The enhancer hides the rim's last pixels, and the network carries vessels on through them.
-        inside = (augment.blur(fov, augment.uniform(fov, 0.5, 3.5)) > 0.93).float()
-        band = augment.diseased(augment.mix_bands(green, red), truth, centre)
-        fade = (2 * augment.blur(fov, augment.uniform(fov, 1, 9)) - 0.95).clamp(0.03, 1)  # A soft rim.
-        band = band * fade ** augment.sometimes(fov, 0.4)
-        return (
-            augment.photographed(band, inside, softest=2.4),
-            inside,
-            torch.cat([truth, bold], 1),
-            field,
-            centre,
+    def __init__(self, photographs, seed):
+        # A second, smaller copy keeps windows of small fields from aliasing.
+        self.cameras = [
+            [(one, one.at(min(one.diameter, 1100))) for one in photographs if one.camera == camera]
+            for camera in SHARES
+        ]
+
+    def examples(self, chance):
+        """Yield the inputs (band, inside) and the answers (vessels, field) of one batch."""
+        for _ in range(self.batch):
+            large, small = chance.pick(chance.pick(self.cameras, [*SHARES.values()]))
+            unspoilt = chance.odds(UNSPOILT)
+            usual = min(max(large.diameter, LEAST_SHOWN), MOST_SHOWN) * chance.log_uniform(0.88, 1.14)
+            diameter = usual if unspoilt else chance.log_uniform(720, 1600)
+            band, vessels, field = _window(chance, large if diameter > 1100 else small, diameter, unspoilt)
+            inside = np.float32(blur(field, chance.uniform(0.5, 4)) > 0.93)
+            if unspoilt:
+                band = band ** chance.log_uniform(0.85, 1.2)
+            else:
+                band, vessels = _another_eye(chance, band, vessels, diameter / 540)
+                band = _another_camera(chance, band, field, diameter)
+            yield (band[None], inside[None]), (vessels[None], np.float32(field > 0.5)[None])
+
+    @staticmethod
+    def loss(logits, vessels, field):
+        """Cross-entropy and Dice."""
+        found = logits.sigmoid() * field
+        dice = (2 * (found * vessels).sum() + 100) / ((found + vessels * field).sum() + 100)
+        return 3 * functional.binary_cross_entropy_with_logits(logits, vessels, weight=field) + 1 - dice
+
+
+def _window(chance, photograph, diameter, unspoilt):
+    """Cut a turned, mirrored and gently bent window. Return its band, vessels and field."""
+    shape, step = (SIDE, SIDE), photograph.diameter / diameter
+    x, y = (axis - SIDE / 2 for axis in places(*shape))
+    bend, ripple = chance.uniform(0, 3), 0 if unspoilt else chance.uniform(0, 1) ** 2
+    x, y = (axis + bend * chance.clouds(shape, 45) + ripple * chance.clouds(shape, 13) for axis in (x, y))
+    x *= chance.pick([-1, 1]) * chance.log_uniform(0.92, 1.08)
+    while True:
+        row, column = (int(chance.integers(length)) for length in photograph.field.shape)
+        if photograph.field[row, column] and math.dist(
+            (row, column), np.divide(photograph.field.shape, 2)
+        ) < (0.45 * photograph.diameter):
+            break
+    turn = chance.uniform(0, math.tau)
+    cos, sin = step * math.cos(turn), step * math.sin(turn)
+    maps = x * cos - y * sin + column, x * sin + y * cos + row
+    image = cv2.remap(photograph.image, *maps, cv2.INTER_CUBIC)
+    vessels, field = (
+        cv2.remap(one, *maps, cv2.INTER_LINEAR) for one in (photograph.vessels, photograph.field)
+    )
+    # Mostly the green band; at times luma, or nearly the red band, which is like infrared.
+    red = 0 if unspoilt else chance.pick([0, chance.uniform(0.1, 0.5), chance.uniform(0.5, 0.9)], [70, 26, 4])
+    band = image[..., 1] * np.float32(1 - red) + image[..., 0] * np.float32(red)
+    return (one * np.float32(1 / 255) for one in (band, vessels, field))
+
+
+def _another_eye(chance, band, vessels, scale):
+    """Add disease, and things in front of the retina. Return the band, and the vessels that still show."""
+    shading = eyes.lesions(chance, vessels, scale)
+    if chance.odds(0.3):
+        shading += eyes.choroid(chance, band.shape, scale) * (1 - 0.85 * vessels)
+    if chance.odds(0.1):
+        shading += eyes.nerve_fibres(chance, band.shape, scale)
+    if chance.odds(0.2):
+        shading += eyes.central_reflex(chance, vessels)
+    if chance.odds(0.2):  # Fainter vessels, as laser scanners show them, or bolder ones, as angiograms do.
+        shading += blur(vessels, 0.7) * chance.pick([chance.uniform(0, 0.03), -chance.uniform(0, 0.3)])
+    band = band * np.exp(shading)
+    if chance.odds(0.09):
+        cover = eyes.lashes(
+            chance, band.shape, chance.log_uniform(5, 40) * scale, SIDE * chance.uniform(0.6, 2)
         )
+        band, vessels = band * (1 - cover * chance.uniform(0.5, 0.95)), vessels * ramp(0.7 - cover, 0.3)
+    if chance.odds(0.05):
+        radius, inset = chance.log_uniform(200, 2000) * scale, chance.uniform(10, 0.6 * SIDE)
+        beyond = eyes.beyond_an_arc(chance, band.shape, radius, inset)
+        mount = np.exp(
+            eyes.rings(chance, beyond, chance.log_uniform(3, 15) * scale) * chance.uniform(0.1, 0.7)
+        )
+        cover = ramp(beyond, chance.log_uniform(1, 15))
+        band = band + (mount * float(band.mean()) * chance.log_uniform(0.2, 2) - band) * cover
+        vessels = vessels * (1 - cover)
+    return band, vessels
 
-    def loss(self, logits, truths, field, centre):
-        """Cross-entropy and Dice. The bold output also gains by covering centrelines, so thin vessels stay whole."""
-        chance, over = logits.sigmoid() * field, (0, 2, 3)
-        entropy = functional.binary_cross_entropy_with_logits(logits, truths, weight=field)
-        dice = (2 * (chance * truths).sum(over) + 100) / ((chance + truths * field).sum(over) + 100)
-        line = (1 - centre).clamp(min=0) * field
-        missed = (functional.softplus(-logits[:, 1:]) * line).mean()
-        return 3 * entropy + (1 - dice.mean()) + 4 * missed
+
+def _another_camera(chance, band, field, diameter):
+    def level(plane):
+        return float((plane * field).sum() / (field.sum() + 1)) + 1e-4
+
+    scale = diameter / 540
+    band = (band + 1e-3) ** chance.pick([chance.log_uniform(0.6, 1.6), chance.uniform(1.6, 3)], [19, 1])
+    band = cameras.lit(chance, band, 130)
+    if chance.odds(0.3):  # A soft rim.
+        band = band * np.clip(2 * blur(field, chance.uniform(1, 7)) - 0.95, 0.03, 1)
+    sigma = chance.pick([0, chance.uniform(0.2, 1.2), chance.uniform(1.2, 3)], [45, 45, 10]) * scale
+    band = blur(band * field, sigma) / (blur(field, sigma) + 1e-3)
+    if chance.odds(0.04):
+        band = cameras.shaken(chance, band, chance.uniform(2, 6) * scale)
+    band = band * (min(chance.log_uniform(0.08, 0.8), 0.6) / level(band))
+    # A small photograph is recorded small, and then enlarged.
+    side = round(SIDE * chance.log_uniform(0.36, 0.85)) if chance.odds(0.45) else SIDE
+    small = cameras.recorded(chance, resized(band, (side, side)), noisiest=0.04)
+    return np.maximum(resized(small, band.shape), 0)

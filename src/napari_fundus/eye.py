@@ -15,11 +15,11 @@ from .core.photographs import Photograph, Side
 from .core.types import Mask, Pixels, Point, Shape
 from .core.units import PixelSize, choose_pixel_size
 from .measures.measuring import Measurements, measure
+from .networks import FIELD
 from .vessels.enhancers import ENHANCERS
 from .vessels.pipeline import segment
 from .vessels.results import Segmentation
 from .vessels.settings import Settings
-from .vessels.survey import FIELD_NETWORK
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -184,7 +184,7 @@ class Eye:
 
 
 def field_maker() -> Maker:
-    return Maker(FIELD_NETWORK.name, FIELD_NETWORK.fingerprint)
+    return Maker(FIELD.name, FIELD.fingerprint)
 
 
 def vessels_maker(settings: Settings) -> Maker:

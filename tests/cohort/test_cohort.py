@@ -9,21 +9,9 @@ import pandas as pd
 import pytest
 from dicoms import PATIENT, write_dicom
 from PIL import Image
+from results import MASK, edit, table
 
 import napari_fundus as nf
-
-MASK = Path("out/masks/visit/0.png.png")
-
-
-def table(out="out"):
-    return pd.read_csv(f"{out}/results.csv", index_col="file")
-
-
-def edit(path=MASK):
-    mask = nf.read_mask(path)
-    mask[100:110, 100:200] = True
-    nf.write_mask(path, mask)
-    return mask
 
 
 def test_rows_and_masks_are_those_of_the_functions(visit, small_phantoms):

@@ -14,7 +14,7 @@ import pytest
 from distributed import Client
 
 import napari_fundus as nf
-from napari_fundus.core.workers import run_all
+from napari_fundus.core import workers
 
 
 @pytest.fixture
@@ -62,47 +62,69 @@ def test_kills_then_the_same_command():
     assert_as_unbroken()
 
 
-@pytest.mark.usefixtures("cohort")
-def test_a_dask_cluster_that_loses_a_worker():
+@pytest.fixture
+def cluster(visit):
+    """The address of a real scheduler, then its process and those of its two workers."""
     with contextlib.ExitStack() as running:
 
         def dask(*arguments):
-            local = [
-                "--host",
-                "127.0.0.1",
-                "--no-dashboard",
-                "--dashboard-address",
-                "127.0.0.1:0",
-                "--scheduler-file",
-                "at.json",
-            ]
+            local = "--host 127.0.0.1 --no-dashboard --dashboard-address 127.0.0.1:0 --scheduler-file at.json"
             process = subprocess.Popen(
-                [sys.executable, "-m", "dask", *arguments, *local], stderr=subprocess.DEVNULL
+                [sys.executable, "-m", "dask", *arguments, *local.split()], stderr=subprocess.DEVNULL
             )
             running.callback(kill, process)
             return process
 
-        dask("scheduler", "--port", "0")
-        doomed, _ = (dask("worker", "--nthreads", "1", "--no-nanny") for _ in range(2))
+        processes = [dask("scheduler", "--port", "0")]
+        processes += [dask("worker", "--nthreads", "1", "--no-nanny") for _ in range(2)]
         with Client(scheduler_file="at.json", timeout=60) as client:
             client.wait_for_workers(2, timeout=60)
             address = client.scheduler.address
-        nf.segment_files(
-            "visit",
-            "out",
-            truth="truth",
-            scheduler=address,
-            progress=lambda done, _: done == 9 and kill(doomed),
-        )
-        assert doomed.returncode
+        yield address, *processes
+
+
+def run_on(address, doomed=()):
+    def strike(done, _):
+        for process in doomed if done == 9 else ():
+            kill(process)
+
+    nf.segment_files("visit", "out", truth="truth", scheduler=address, progress=strike)
+
+
+@pytest.mark.usefixtures("cohort")
+def test_a_dask_cluster_that_loses_a_worker(cluster):
+    address, _, doomed, _ = cluster
+    run_on(address, [doomed])
+    assert doomed.returncode
     assert_as_unbroken()
+
+
+@pytest.mark.usefixtures("cohort")
+@pytest.mark.parametrize(("lost", "cause"), [(slice(1, 2), "is gone"), (slice(2, 4), "has no workers")])
+def test_a_dask_cluster_that_is_lost_is_named_and_the_run_resumes(cluster, monkeypatch, lost, cause):
+    monkeypatch.setattr(workers, "PATIENCE", 2)
+    with pytest.raises(ValueError, match=cause):
+        run_on(cluster[0], cluster[lost])
+    assert nf.segment_files("visit", "out", truth="truth").reused >= 9
+    assert_as_unbroken()
+
+
+def test_a_dask_worker_that_sees_another_disk_is_named(cluster):
+    def hide_the_results():
+        exists = os.path.exists
+        os.path.exists = lambda path: "out" not in Path(path).parts and exists(path)
+
+    with Client(cluster[0]) as client:
+        client.run(hide_the_results)
+    with pytest.raises(ValueError, match="cannot see the results folder"):
+        run_on(cluster[0])
 
 
 def test_a_task_that_kills_its_worker_costs_only_itself():
     def square(number):
         return os._exit(1) if number == 4 else number**2
 
-    assert sorted(run_all(square, range(9), workers=2, crashed=lambda number: -number)) == [
+    assert sorted(workers.run_all(square, range(9), workers=2, crashed=lambda number: -number)) == [
         -4,
         0,
         1,

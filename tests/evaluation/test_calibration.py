@@ -1,3 +1,4 @@
+import cv2
 import numpy as np
 import pytest
 
@@ -38,6 +39,34 @@ def test_only_the_checked_region_counts(photos):
     tuned = nf.calibrate(photos[0], truth, regions=checked, optimizer="sca")
     assert tuned.settings.threshold_shift == pytest.approx(70, abs=12)
     assert tuned.held_out is None
+
+
+def test_it_finds_the_scale(photo, truth):
+    wrong = nf.calibrate(photo, truth, method="ridge", field_diameter=2400)
+    assert 300 <= wrong.settings.field_diameter <= 900
+    assert wrong.after > wrong.before + 0.1
+
+
+def test_a_corrected_mask_is_judged_by_what_the_grader_changed():
+    image = cv2.resize(nf.retina(), (900, 900), interpolation=cv2.INTER_AREA)
+    photos, corrected = [image, image[::-1]], []
+    for result in map(
+        nf.segment, photos
+    ):  # The grader adds faint vessels, and leaves the others' edges alone.
+        beside = cv2.dilate(result.mask.view(np.uint8), np.ones((7, 7), np.uint8)).view(bool)
+        corrected.append(result.mask | (result.shifted(-60).mask & ~beside))
+        assert nf.evaluate(result.mask, corrected[-1]).dice > 0.95
+    tuned = nf.calibrate(photos, corrected)
+    assert (tuned.by_edits, tuned.before, tuned.kept_defaults) == (True, 0, False)
+    assert tuned.settings.threshold_shift == pytest.approx(-60, abs=20)
+    assert "your edits" in str(tuned)
+
+
+def test_edits_that_no_setting_makes_change_no_setting(photo, result):
+    corrected = result.mask.copy()
+    corrected[400:404, 420:520] = True
+    tuned = nf.calibrate(photo, corrected)
+    assert (tuned.by_edits, tuned.kept_defaults) == (True, True)
 
 
 @pytest.mark.parametrize(

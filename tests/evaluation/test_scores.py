@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
+from scipy.stats import mannwhitneyu
 from skimage.morphology import thin
 
 import napari_fundus as nf
@@ -54,3 +55,10 @@ def test_bad_input(photo, truth):
     for picture in (photo, nf.retina(), nf.retina()[..., 1] / 255, nf.retina() // 4):
         with pytest.raises(ValueError, match="looks like a photograph"):
             nf.evaluate(truth, picture)
+
+
+def test_the_area_under_the_roc_curve_is_the_rank_sum_statistic(result, truth):
+    vessel, other = (result.enhanced[result.fov & side] for side in (truth, ~truth))
+    expected = mannwhitneyu(vessel, other).statistic / vessel.size / other.size
+    assert nf.evaluate(result, truth, result.fov).auc == pytest.approx(expected, abs=1e-6)
+    assert math.isnan(nf.evaluate(result.mask, truth).auc)

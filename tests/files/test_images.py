@@ -71,6 +71,25 @@ def test_lossy_files_give_nearly_their_pixels(tmp_path, photo):
         assert np.abs(nf.read_image(path) - photo.astype(int)).mean() < 1.5, path.name
 
 
+def test_tiffs_with_more_in_them(tmp_path, photo):
+    def write(*pages):
+        with tifffile.TiffWriter(tmp_path / "a.tif") as file:
+            for pixels, options in pages:
+                file.write(pixels, metadata=None, **options)
+        return nf.read_image(tmp_path / "a.tif")
+
+    preview = photo[::4, ::4]
+    assert np.array_equal(write((preview, {"subfiletype": 1, "subifds": 1}), (photo, {})), photo)
+    assert np.array_equal(write((preview, {}), (photo, {})), photo)
+    assert np.array_equal(write((photo, {}), (photo[::2, ::2], {})), photo)
+    for second in (photo[::-1], photo[:600, :600, 1]):
+        with pytest.raises(ValueError, match="2 pictures"):
+            write((photo, {}), (second, {}))
+    for compression in (None, "tiff_lzw", "jpeg"):
+        Image.fromarray(photo).convert("YCbCr").save(tmp_path / "a.tif", compression=compression)
+        assert np.abs(nf.read_image(tmp_path / "a.tif") - photo.astype(int)).mean() < 2
+
+
 def test_masks_as_people_save_them(tmp_path, truth):
     lit, clear = truth.astype(np.uint8), np.zeros(truth.shape, np.uint8)
     writers = {
@@ -81,6 +100,13 @@ def test_masks_as_people_save_them(tmp_path, truth):
         "bool.png": pillow(truth),
         "bool.tif": lambda path: tifffile.imwrite(path, truth),
         "fax.tif": pillow(truth, compression="group4"),
+        "white is zero.tif": lambda path: tifffile.imwrite(path, ~truth, photometric="miniswhite"),
+        "erased in near black.png": pillow(
+            np.where(np.arange(640) < 300, lit * 245 + 10, lit * 255).astype(np.uint8)
+        ),
+        "erased in colour.png": pillow(
+            np.where(truth[..., None], 255, np.tri(640)[..., None] * [35, 31, 32]).astype(np.uint8)
+        ),
         "stacked.tif": lambda path: tifffile.imwrite(path, lit[None] * 255),
         "2 to 254.gif": pillow(lit * 252 + 2),
         "red.png": pillow(np.dstack([lit * 128, clear, clear])),

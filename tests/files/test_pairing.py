@@ -74,6 +74,35 @@ def test_another_patients_mask_does_not_pair(files):
     }
 
 
+@pytest.mark.parametrize(
+    ("photograph", "mask"),
+    [
+        ("north/OD.jpg", "south/OD.png"),
+        ("P1/baseline/OD.jpg", "P1/followup/OD.png"),
+        ("P1/followup/OD.jpg", "P1/OD.png"),
+        ("P1/OS/a.jpg", "P1/OD/a.png"),
+        ("1/2/a.jpg", "2/1/a.png"),
+        ("a.jpg", "later/a.png"),
+        ("P1.jpg", "P1_LE.png"),
+        ("P1.jpg", "P1_followup_mask.png"),
+        ("P1.jpg", "P1_mask_2.png"),
+        ("P1.jpg", "later_P1.png"),
+        ("P1_left.jpg", "P1.png"),
+        ("1.2.840.1", "1.2.840.2.png"),
+    ],
+)
+def test_only_decoration_may_differ(files, photograph, mask):
+    files("in/z.jpg", "gt/z.png", f"in/{photograph}", f"gt/{mask}")
+    Path("in", photograph).write_bytes(bytes(128) + b"DICM")
+    assert truths("in", "gt") == {f"in/{photograph}": None, "in/z.jpg": "gt/z.png"}
+
+
+def test_decoration_in_folders_and_in_a_glob(files):
+    files("s/P1/images/a.jpg", "s/P1/2nd_manual/a.png", "s/P2/images/a.jpg", "s/P2/2nd_manual/a_anna.png")
+    assert list(truths("s", "s/*/2nd_manual").values()) == ["s/P1/2nd_manual/a.png", None]
+    assert list(truths("s/P2/images", "s/*/*/*_anna.png").values()) == ["s/P2/2nd_manual/a_anna.png"]
+
+
 def test_a_flat_folder_with_two_observers(files):
     files("c/Image_01L.jpg", "c/Image_01L_1stHO.png", "c/Image_01L_2ndHO.png")
     with pytest.raises(ValueError, match=r"Two masks fit.*\*_1stHO\.png"):

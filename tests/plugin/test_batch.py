@@ -64,3 +64,23 @@ def test_closing_the_viewer_saves_the_edits(viewer, widget):
     painted = widget.case.mask.data.copy()
     viewer.close()
     assert np.array_equal(nf.read_mask(f"out/{widget.records[0].row()['mask']}"), painted)
+
+
+def test_relabelling_is_an_edit_and_survives_a_redo(widget, click):
+    layer, name = widget.case.mask, widget.records[0].source.name
+    layer.undo()
+    layer.data[:160] *= 2
+    labels = layer.data.copy()
+    widget.form.controls["threshold_shift"].value = 30
+    assert "Redo all" in click(widget)
+    assert click(widget, widget.redo_button).startswith("3 ok")
+    assert pd.read_csv("out/results.csv", index_col="file").edited.to_dict() == {
+        f"visit/{number}.png": f"visit/{number}.png" == name for number in range(3)
+    }
+    assert np.array_equal(nf.read_image(f"out/masks/{name}.png"), labels)
+
+
+def test_the_last_eyes_measures_do_not_outlive_it(widget, click, dock):
+    click(measure := dock("Measure"))
+    click(widget, widget.next_button)
+    assert (measure.found, measure.runner.outcome.text()) == (None, "")

@@ -135,10 +135,10 @@ def test_a_poor_retina_is_not_refused():
 
 
 def test_a_round_red_field_is_not_refused_for_looking_odd():
-    image = nf.retina()
+    image, clean = nf.retina(), nf.segment(nf.retina()).mask
     for place in np.random.default_rng(0).integers(300, 1000, (25, 2)):
         cv2.rectangle(image, place, place + 110, (255, 230, 150), -1)
-    assert nf.segment(image).mask.any()
+    assert nf.evaluate(nf.segment(image), clean, (image == nf.retina()).all(axis=2)).dice > 0.85
 
 
 NOISE = np.random.default_rng(0).normal(size=(640, 640, 3))
@@ -178,7 +178,7 @@ def test_no_retina_is_refused_unless_a_field_is_given(name):
         (np.copy, {"fov": np.ones((5, 6))}, r"\(5, 6\).*\(640, 640\)"),
         (np.copy, {"fov": np.zeros((640, 640))}, "empty"),
         (np.copy, {"method": "frangi"}, "frangi"),
-        (np.copy, {"radios": 3}, "radios"),
+        (np.copy, {"radios": 3}, "no setting 'radios'"),
     ],
 )
 def test_bad_input_names_its_cause(photo, spoil, options, cause):

@@ -34,3 +34,24 @@ def test_mishaps_cost_little(drive, mishap):
         masks = move(nf.segment(image).mask), nf.segment(spoilt).mask
         losses.append(np.subtract(*(nf.evaluate(mask, move(truth), move(fov)).dice for mask in masks)))
     assert np.mean(losses) < 0.04
+
+
+@pytest.mark.parametrize("has_a_round_rim", [False, True])
+def test_a_wide_field_is_worked_at_the_scale_of_its_anatomy(cases, has_a_round_rim):
+    scores = []
+    for image, truth, region in (case.load() for case in cases("AV-WIDE", "tune")[::3]):
+        if has_a_round_rim:
+            rows, columns = np.indices(truth.shape)
+            region = np.hypot(rows - len(truth) / 2, columns - truth.shape[1] / 2) < len(truth) / 2 - 4
+        result = nf.segment(image * region[..., None])
+        assert result.field_diameter < 0.75 * len(truth)
+        scores.append(nf.evaluate(result.mask, truth, region).dice)
+    assert np.mean(scores) > 0.7
+
+
+def test_confidence_is_near_the_dice(drive):
+    results = [nf.segment(image) for image, *_ in drive]
+    dice = [
+        nf.evaluate(result.mask, *labels).dice for result, (_, *labels) in zip(results, drive, strict=True)
+    ]
+    assert np.abs(np.subtract([result.confidence for result in results], dice)).mean() < 0.04

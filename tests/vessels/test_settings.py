@@ -1,8 +1,10 @@
 import json
+from typing import get_type_hints
 
 import pytest
 
 import napari_fundus as nf
+from napari_fundus.vessels.settings import Changes
 
 
 def test_a_file_round_trips_and_keywords_override_it(tmp_path, photo):
@@ -24,14 +26,14 @@ def test_format_1_as_editors_save_it(tmp_path, encoding):
 @pytest.mark.parametrize(
     ("stored", "cause"),
     [
-        ({"radiu": 3}, "radiu"),
-        ({"default": 3}, "default"),
+        ({"radiu": 3}, "no setting 'radiu'"),
+        ({"default": 3}, "no setting 'default'"),
         ({"clip": 101}, "clip cannot be 101"),
-        ({"clip": "96"}, "clip"),
-        ({"clip": float("nan")}, "clip"),
+        ({"clip": "96"}, "clip cannot be '96'"),
+        ({"clip": float("nan")}, "clip cannot be nan"),
         ({"cycles": 2.5}, "whole number"),
-        ({"seed": True}, "seed"),
-        ({"method": None}, "method"),
+        ({"seed": True}, "seed cannot be True"),
+        ({"method": None}, "no method None"),
         ({"format_version": 2}, "format_version 2"),
         ({"format_version": None}, "not a settings file"),
     ],
@@ -40,3 +42,7 @@ def test_a_bad_file_names_its_fault(tmp_path, stored, cause):
     (tmp_path / "s.json").write_text(json.dumps({"format_version": 1} | stored))
     with pytest.raises(ValueError, match=cause):
         nf.Settings.load(tmp_path / "s.json")
+
+
+def test_editors_are_offered_every_setting():
+    assert get_type_hints(Changes) | {"method": str, "optimizer": str} == get_type_hints(nf.Settings)

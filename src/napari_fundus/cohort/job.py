@@ -16,9 +16,9 @@ from ..files.images import encode_picture, read_photograph
 from ..files.masks import read_mask
 from ..files.writing import write_atomically
 from ..vessels.confidence import is_poor
+from ..vessels.field import find_field
 from ..vessels.pipeline import segment
 from ..vessels.results import Segmentation
-from ..vessels.survey import imaged_part
 from .figures import outcome_of
 from .fingerprints import FileState, digest, labels_digest
 from .folder import Folder
@@ -97,9 +97,8 @@ def run(job: Job) -> Record:
 
 def _updated(job: Job) -> Record:
     source, notes = job.record.source, [job.record.note]
-    inputs = job.files(
-        "image", "truth", "fov"
-    )  # Taken first, so that a change while we work shows next time.
+    # Taken first, so that a change while we work shows next time.
+    inputs = job.files("image", "truth", "fov")
     photograph = as_photograph(read_photograph(source.image))
     fov = as_region(read_mask(source.fov, photograph), photograph.image.shape) if source.fov else None
     eye, automatic, is_current = _eye(job, photograph, fov, notes)
@@ -137,11 +136,8 @@ def _eye(
     region = fov
     if job.may_segment and not is_current:
         result = segment(photograph, fov=fov, settings=folder.settings)
-        automatic, region, is_current = (
-            _described(result, photograph_key, inputs_key, folder),
-            result.fov,
-            True,
-        )
+        automatic = _described(result, photograph_key, inputs_key, folder)
+        region, is_current = result.fov, True
         if not edited:
             place.write_ours(labels := result.mask.view("u1"), photograph)
     if labels is None or automatic is None:
@@ -150,10 +146,9 @@ def _eye(
         notes.append("This mask was made with earlier settings or another field of view: segment it again.")
 
     vessels = as_mask(labels != 0, "edited mask", photograph.image.shape)
+    region = find_field(photograph.image).mask if region is None else region
     parts = {
-        "fov": Part(
-            imaged_part(photograph) if region is None else region, field_maker() if fov is None else USER
-        ),
+        "fov": Part(region, field_maker() if fov is None else USER),
         "vessels": Part(vessels, USER if edited else Maker(automatic.method, automatic.fingerprint)),
     }
     diameter, size = automatic.findings.field_diameter, job.record.requested.pixel_size_um
@@ -190,13 +185,6 @@ def _described(result: Segmentation, photograph_key: str, inputs_key: str, folde
         optimal_mse=result.clustering.optimal_mse,
         version=result.version,
     )
-    maker = vessels_maker(result.settings)
-    return AutomaticMask(
-        photograph_key,
-        inputs_key,
-        digest(result.mask),
-        folder.recipe.key,
-        maker.name,
-        maker.fingerprint,
-        findings,
-    )
+    maker, mask = vessels_maker(result.settings), digest(result.mask)
+    recipe = folder.recipe.key
+    return AutomaticMask(photograph_key, inputs_key, mask, recipe, maker.name, maker.fingerprint, findings)

@@ -12,7 +12,7 @@ from ..files.images import read_photograph
 from ..files.masks import read_mask
 from ..files.sources import Source
 from .fingerprints import FileState, digest
-from .records import Record
+from .records import FoundIn, Record
 
 
 def relocated(record: Record, folder: Path) -> Record:
@@ -37,12 +37,12 @@ def relocated(record: Record, folder: Path) -> Record:
     return replace(record, source=source, home=str(folder)) if os.path.exists(source.image) else record
 
 
-def is_on_its_own_drive(source: Source) -> bool:
-    """Tell whether a photograph lies on a drive that is mounted, or linked, inside the folder that was given."""
+def found_in(source: Source) -> FoundIn:
     try:
-        return os.stat(source.image).st_dev != os.stat(source.root).st_dev
+        root = os.stat(source.root)
+        return FoundIn(f"{root.st_dev}:{root.st_ino}", root.st_dev == os.stat(source.image).st_dev)
     except OSError:
-        return False
+        return FoundIn()
 
 
 def was_deleted(record: Record, searched: set[Path], beside: set[Path]) -> bool:
@@ -54,12 +54,13 @@ def was_deleted(record: Record, searched: set[Path], beside: set[Path]) -> bool:
     path = Path(record.source.image)
     if path.parent not in beside and searched.isdisjoint(path.parents):
         return False
-    nearest = existing_part(path)
-    is_a_broken_link = os.path.islink(nearest / path.relative_to(nearest).parts[0])
-    is_unmounted = (
-        record.on_own_drive and os.stat(nearest).st_dev == os.stat(existing_part(record.source.root)).st_dev
-    )
-    return not (is_a_broken_link or is_unmounted)
+    if (nearest := existing_part(path)) == path:
+        return True  # It is a folder: a link that was broken, and is whole again.
+    if os.path.islink(nearest / path.relative_to(nearest).parts[0]):
+        return False  # The link is broken.
+    # The empty folder that a drive was mounted on lies on its parent's drive.
+    is_mounted = os.stat(nearest).st_dev != os.stat(existing_part(record.source.root)).st_dev
+    return record.found_in.is_on_its_drive or is_mounted
 
 
 def pixels_key(source: Source, fov: str | None = None) -> str | None:

@@ -6,9 +6,9 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from functools import cached_property
 
+from ..networks import FIELD
 from ..vessels.enhancers import ENHANCERS
 from ..vessels.settings import Settings
-from ..vessels.survey import FIELD_NETWORK
 
 
 @dataclass(frozen=True)
@@ -20,7 +20,7 @@ class Recipe:
 
     @classmethod
     def today(cls, settings: Settings) -> "Recipe":
-        used = filter(None, (FIELD_NETWORK, ENHANCERS[settings.method].network))
+        used = filter(None, (FIELD, ENHANCERS[settings.method].network))
         return cls(settings, {network.name: network.fingerprint for network in used})
 
     @cached_property

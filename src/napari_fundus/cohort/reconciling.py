@@ -9,43 +9,73 @@ from pathlib import Path
 from ..files.sources import Source
 from .fingerprints import FileState
 from .ledger import Ledger
-from .locating import pixels_key, shows, was_deleted
+from .locating import found_in, pixels_key, shows, was_deleted
 from .records import Record
 from .stored_masks import StoredMask
 
 
-def reconcile(ledger: Ledger, sources: list[Source]) -> None:
+def reconcile(ledger: Ledger, sources: list[Source], may_replace: bool = False) -> None:
     """Follow photographs that were renamed, and clear away those that were deleted or replaced.
 
     An input whose name is another photograph's is refused, before anything changes.
     """
-    by_name = {source.name: source for source in sources}
-    searched = {source.root for source in sources}
-    beside = {Path(source.image).parent for source in sources}
-    newcomers, missing, replaced = dict(by_name), list[Record](), list[Record]()
+    newcomers, paths = {source.name: source for source in sources}, {source.image for source in sources}
+    missing, replaced, roots_in_use = list[Record](), list[Record](), set[Path]()
     for record in ledger.records(unlisted_too=True):
         old, source = record.source, newcomers.pop(record.source.name, None)
         if source is None:
-            missing += [] if os.path.exists(old.image) else [record]
-        elif source.image == old.image:
-            replaced += [record] if _has_changed(record) else []
-        elif not shows(source, record):
-            raise ValueError(
-                f"{source.image} would share the output name {source.name} with another photograph, {old.image}, "
-                f"which is in {ledger.folder.path} already: rename its folder, or choose another results folder."
-            )
+            # A file that this run gives under another name has been renamed too.
+            missing += [record] if old.image in paths or not os.path.isfile(old.image) else []
+        elif source.image != old.image and not shows(source, record):
+            raise _name_is_taken(ledger, source, f"another photograph, {old.image}")
+        elif source.image == old.image and _has_changed(record):
+            replaced.append(record)
+        else:
+            roots_in_use.add(old.root)
 
     renamed = _renamed(missing + replaced, list(newcomers.values()))
+    roots_in_use |= {record.source.root for record, source in renamed if source.root == record.source.root}
+    elsewhere = set() if may_replace else _on_another_drive(missing + replaced, sources, roots_in_use)
+    for record in replaced:
+        if record.source.name in elsewhere:
+            raise _name_is_taken(
+                ledger, record.source, "a photograph from another drive that had this path", can_redo=True
+            )
+
     moved = {record.source.name for record, source in renamed if _move(ledger, record, source)}
     for record in replaced:
         if record.source.name not in moved:
             note = _place(ledger, record).release()  # Now, since a job may want this edit for another name.
             ledger.put(Record(record.source, record.requested, record.home, note=note))
+    searched, beside = {source.root for source in sources}, {Path(path).parent for path in paths}
     for record in missing:
-        if record.source.name not in moved and was_deleted(record, searched, beside):
+        name = record.source.name
+        if name not in moved and name not in elsewhere and was_deleted(record, searched, beside):
             _place(ledger, record).release()
-            ledger.remove(record.source.name)
+            ledger.remove(name)
     ledger.save()
+
+
+def _name_is_taken(ledger: Ledger, source: Source, owner: str, can_redo: bool = False) -> ValueError:
+    return ValueError(
+        f"{source.image} would share the output name {source.name} with {owner}, which is in "
+        f"{ledger.folder.path} already: rename its folder, {'add --redo to replace it, ' * can_redo}"
+        "or choose another results folder."
+    )
+
+
+def _on_another_drive(lost: list[Record], sources: list[Source], roots_in_use: set[Path]) -> set[str]:
+    """Return the names of records whose folder has been swapped for another, as a memory card is.
+
+    It has the same path, but it is a new folder, and holds none of its several photographs.
+    """
+    now = {root: found_in(source).identity for root, source in {one.root: one for one in sources}.items()}
+    by_root: dict[Path, list[str]] = defaultdict(list)
+    for record in lost:
+        root, then = record.source.root, record.found_in.identity
+        if root not in roots_in_use and then and now.get(root, then) != then:
+            by_root[root].append(record.source.name)
+    return {name for names in by_root.values() if len(names) > 1 for name in names}
 
 
 def _has_changed(record: Record) -> bool:

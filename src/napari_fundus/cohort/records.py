@@ -41,6 +41,14 @@ class RequestedFigures:
 
 
 @dataclass(frozen=True, slots=True)
+class FoundIn:
+    """The folder that was given for a photograph: its `identity` on its disk, and whether the two share a drive."""
+
+    identity: str = ""
+    is_on_its_drive: bool = True
+
+
+@dataclass(frozen=True, slots=True)
 class Findings:
     """What `segment` found, besides the mask."""
 
@@ -95,8 +103,6 @@ class Record:
     ----------
     home
         Where the results folder was when the source's paths were last good, so that they can move with it.
-    on_own_drive
-        Whether the photograph is on a drive that is mounted inside the folder that was given.
     files
         Its files as the last job left them, by role.
     is_settled
@@ -110,7 +116,7 @@ class Record:
     source: Source
     requested: RequestedFigures
     home: str
-    on_own_drive: bool = False
+    found_in: FoundIn = field(default_factory=FoundIn)
     files: Mapping[str, FileState] = field(default_factory=dict)
     automatic: AutomaticMask | None = None
     outcome: Outcome = Outcome(Status.ERROR, "The run stopped before this input: run it again.")
@@ -158,6 +164,7 @@ class Record:
             Source(**stored["source"]),
             RequestedFigures(**stored["requested"]),
         )
+        stored["found_in"] = FoundIn(**stored.get("found_in", {}))
         stored["files"] = {role: FileState(**state) for role, state in stored["files"].items()}
         stored["outcome"] = Outcome(**outcome | {"status": Status(outcome["status"])})
         if automatic is not None:

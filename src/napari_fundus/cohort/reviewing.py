@@ -12,9 +12,9 @@ from ..files.finding import absolute
 from ..files.images import read_photograph
 from ..files.masks import read_labels, read_mask, write_labels
 from ..files.writing import unused_path
+from ..vessels.field import find_field
 from ..vessels.pipeline import segment
 from ..vessels.results import Segmentation
-from ..vessels.survey import imaged_part
 from .fingerprints import digest
 from .folder import Folder
 from .job import Job, run
@@ -53,7 +53,7 @@ def open_case(folder: Folder, record: Record) -> Case:
     if record.automatic.photograph not in (digest(photograph.image), digest(photograph.image, fov)):
         raise ValueError(f"{source.name} has changed since its mask was made: segment the folder again.")
     result = segment(
-        photograph, fov=imaged_part(photograph) if fov is None else fov, settings=folder.settings
+        photograph, fov=find_field(photograph.image).mask if fov is None else fov, settings=folder.settings
     )
     fitting = truth if truth is not None and truth.shape == result.mask.shape else None
     return Case(folder, record, result, read_labels(folder.mask(source.name), photograph), fitting)

@@ -20,7 +20,7 @@ from ..vessels.settings import Changes, SettingsLike, including, resolve
 from .folder import Folder
 from .job import Job, run
 from .ledger import Ledger
-from .locating import is_on_its_own_drive
+from .locating import found_in
 from .publishing import publish
 from .reconciling import reconcile
 from .records import Record, RequestedFigures, Status
@@ -71,7 +71,7 @@ def segment_files(
     with Ledger.open(Folder.read_or_start(absolute(out), settings).path) as ledger:
         folder = ledger.folder.making(settings, redo)
         earlier = _earlier_requests(ledger)
-        reconcile(ledger, sources)
+        reconcile(ledger, sources, may_replace=redo)
         if folder != ledger.folder:
             folder.describe()
             ledger.folder = folder
@@ -162,7 +162,7 @@ def _revised(old: Record, source: Source, requested: RequestedFigures, folder: F
     new = replace(old, source=source, requested=requested, is_settled=is_settled, is_listed=True)
     if not os.path.exists(source.image):
         return new
-    return replace(new, home=str(folder.path), on_own_drive=is_on_its_own_drive(source))
+    return replace(new, home=str(folder.path), found_in=found_in(source))
 
 
 def _while_away(job: Job) -> Record:

@@ -32,6 +32,7 @@ MOST_FOLDS = 3
 LEAST_GAIN = 0.002
 LEAST_SHARE_OF_EDITS = 0.1  # Almost any change of settings makes a few of a grader's edits.
 SCALE_STEP, MOST_SCALE_STEPS = 2**0.5, 5
+LEAST_GAIN_BY_SCALE = 0.01  # A fixed size suits only one resolution, so it must be well worth having.
 
 
 @dataclass(frozen=True, eq=False)
@@ -115,21 +116,26 @@ def calibrate(
         one.dice_of_edits if by_edits else one.dice for one in examples if not by_edits or one.edits.any()
     ]
     folds, steps = min(len(scores), MOST_FOLDS) if len(scores) > 1 else 0, count(1)
+    diameter = median(one.field_diameter for one in examples)
 
     def step(*_: int) -> None:
-        progress(next(steps), (folds + 1) * CYCLES)
+        total = (folds + 1) * CYCLES  # A second search, at another scale, cannot be foreseen.
+        progress(min(next(steps), total), total)
+
+    def search_from(base: Settings, score: Score) -> tuple[Settings, Numbers]:
+        box = [(0, 1)] * len(_searched(base))
+        best = minimize(
+            lambda at: -score(_settings_at(at, base)), box, optimizer, AGENTS, CYCLES, base.seed, step
+        )
+        return max(base, _settings_at(best.x, base), key=score), -best.curve
 
     def search(seen: Sequence[Score]) -> tuple[Settings, Numbers]:
-        score = _mean_of(seen)
+        found = search_from(start, score := _mean_of(seen))
         # Another scale redraws every edge, which a corrected mask can say nothing about.
-        scaled = (
-            start if by_edits else _best_scale(score, start, median(one.field_diameter for one in examples))
-        )
-        box = [(0, 1)] * len(_searched(start))
-        best = minimize(
-            lambda at: -score(_settings_at(at, scaled)), box, optimizer, AGENTS, CYCLES, start.seed, step
-        )
-        return max(scaled, _settings_at(best.x, scaled), key=score), -best.curve
+        if by_edits or (scaled := _best_scale(score, start, diameter)) == start:
+            return found
+        rival = search_from(scaled, score)
+        return rival if score(rival[0]) > score(found[0]) + LEAST_GAIN_BY_SCALE else found
 
     def left_out_scores() -> Iterator[float]:
         for fold in range(folds):
@@ -160,8 +166,8 @@ def _best_scale(score: Score, start: Settings, diameter: float) -> Settings:
             )
             if score(trial) < score(last) - LEAST_GAIN:
                 break
-            best, last = trial if score(trial) > score(best) + LEAST_GAIN else best, trial
-    return best
+            best, last = trial if score(trial) > score(best) else best, trial
+    return best if score(best) > score(start) + LEAST_GAIN_BY_SCALE else start
 
 
 def _searched(settings: Settings) -> tuple[str, ...]:

@@ -17,7 +17,7 @@ from .samples import Sample
 from .scores import Scorer
 
 # Labels are a correction of our mask when this share of its outline is the same, for 3 pixels all round.
-# Graders' own labels reach about 0.1, and our mask at another threshold about 0.3.
+# Graders' own labels reach under 0.1, and our mask at a threshold 20 levels away about 0.3.
 LEAST_UNTOUCHED = 0.6
 EDGE_WEIGHT = 0.1  # Any threshold moves the edges that a grader left alone, which counts for little.
 

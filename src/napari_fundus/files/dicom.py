@@ -57,14 +57,16 @@ def decode_dicom(stream: IO[bytes]) -> Photograph:
         )
 
     pixels, white = _pixels(data), 2**data.BitsStored - 1
-    if pixels.dtype.kind == "i":
+    is_inverted = data.PhotometricInterpretation == "MONOCHROME1"
+    if pixels.dtype.kind == "i":  # Signed pixels have no black of their own, so the darkest is taken for it.
         white //= 1 if pixels.min() < 0 else 2
-        pixels = (pixels.astype(np.int64) - min(pixels.min(), 0)).astype(f"u{pixels.itemsize}")
-    if data.PhotometricInterpretation == "PALETTE COLOR":
+        shown = -pixels.astype(np.int64) if is_inverted else pixels.astype(np.int64)
+        pixels = (shown - shown.min()).astype(f"u{pixels.itemsize}")
+    elif is_inverted:
+        pixels = white - pixels
+    elif data.PhotometricInterpretation == "PALETTE COLOR":
         pixels = apply_color_lut(pixels, data)
         white = np.iinfo(pixels.dtype).max
-    elif data.PhotometricInterpretation == "MONOCHROME1":
-        pixels = white - pixels
     side = SIDES.get(data.get("ImageLaterality") or data.get("Laterality") or "")
     return Photograph(pixels, white, _spacing(data), side)
 

@@ -3,4 +3,4 @@
 from .runtime import Network
 
 VESSELS = Network("vessels", inputs=("band", "inside"), outputs=("vessels",), stride=16)
-INSPECTOR = Network("inspector", inputs=("band", "inside"), outputs=("findings",), stride=192, threads=1)
+FIELD = Network("field", inputs=("thumbnail",), outputs=("field", "findings"), stride=32, threads=1)

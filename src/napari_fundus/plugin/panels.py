@@ -1,8 +1,8 @@
 """What makes a magicgui container or function one of our widgets."""
 
-import inspect
 from collections.abc import Callable, Coroutine, Iterable
 from functools import wraps
+from inspect import Parameter, Signature, signature, unwrap
 from typing import Any, TypeAlias, TypeVar
 
 from magicgui.type_map import get_widget_class
@@ -13,8 +13,9 @@ from qtpy.QtCore import QObject, QTimer
 from qtpy.QtWidgets import QWidget
 
 from ..core.steps import run_now
+from ..vessels.settings import RULES
 from .running import Runner
-from .views import align_labels
+from .views import Table, align_labels
 
 Result = TypeVar("Result")
 Parts: TypeAlias = Iterable[Widget | QWidget]
@@ -37,9 +38,9 @@ def lay_out(widget: Container[Any], runner: Runner, above: Parts = (), below: Pa
     """Put more controls under a widget's own, then its button, then its results."""
     layout = widget.native.layout()
     for part in (*above, *runner.parts, *below):
-        layout.addWidget(part.native if isinstance(part, Widget) else part)
+        layout.addWidget(part.native if isinstance(part, Widget) else part, isinstance(part, Table) * 99)
     layout.setSpacing(2)
-    layout.addStretch()
+    layout.addStretch(1)  # It takes the height that tables leave.
     align_labels(widget)
     widget.native.setMinimumWidth(WIDTH)
     widget.native_parent_changed.connect(lambda parent: runner.cancel() if parent is None else None)
@@ -62,21 +63,28 @@ def widget_function(action: Callable[..., Coroutine[Any, Any, Result]]) -> Calla
 
     @wraps(action)
     def function(*args: Any, viewer: Viewer, **kwargs: Any) -> Result:
-        return run_now(action(*args, viewer=unwrapped(viewer), **kwargs))
+        return run_now(action(*args, viewer=unwrapped(viewer), **_given(kwargs)))
 
-    # The action places its own layers, so napari must not take it for one that returns a layer to add.
-    function.__signature__ = inspect.signature(action).replace(return_annotation=None)  # type: ignore[attr-defined]
+    # magicgui takes no **changes, so each setting becomes a keyword. With no return type, napari adds no layer.
+    parameters = dict(signature(action).parameters)
+    if parameters.pop("changes", None):
+        parameters |= {name: Parameter(name, Parameter.KEYWORD_ONLY, default=None) for name in RULES}
+    function.__signature__ = Signature(list(parameters.values()))  # type: ignore[attr-defined]
     return function
+
+
+def _given(arguments: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in arguments.items() if value is not None or name not in RULES}
 
 
 def run_in_background(widget: FunctionGui[..., Any], tooltip: str) -> Runner:
     """Have the button of a `widget_function` run it in the background. The runner becomes `widget.runner`."""
 
     async def call() -> None:
-        arguments = {one.name: one.value for one in widget if one.name not in ("viewer", "changes")}
-        widget.called.emit(await action(**arguments, viewer=viewer_of(widget)))
+        arguments = _given({one.name: one.value for one in widget}) | {"viewer": viewer_of(widget)}
+        widget.called.emit(await action(**arguments))
 
-    action, button = inspect.unwrap(widget), widget.call_button
+    action, button = unwrap(widget), widget.call_button
     assert button is not None
     widget.remove(button)
     button.tooltip = tooltip

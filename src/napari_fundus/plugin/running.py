@@ -40,8 +40,8 @@ class Runner:
 
     @property
     def elapsed(self) -> float:
-        """The seconds since the last action started."""
-        return time.perf_counter() - self._started
+        """The seconds since the action that is running started, or 0 if none is."""
+        return time.perf_counter() - self._started if self._started else 0
 
     def say(self, text: str) -> None:
         self.outcome.setText(text)
@@ -78,6 +78,7 @@ class Runner:
         try:
             work = steps.send(outcome)
         except StopIteration:
+            self._started = 0
             return
 
         def report(done: int, total: int) -> None:

@@ -61,7 +61,7 @@ class _Rows(QAbstractTableModel):
 
     def headerData(self, section: int, way: Qt.Orientation, role: int = 0) -> str | None:  # noqa: N802
         is_title = role == Qt.ItemDataRole.DisplayRole and way == Qt.Orientation.Horizontal
-        return self.titles[section] if is_title else None
+        return self.titles[section] if is_title and 0 <= section < len(self.titles) else None
 
 
 class Table(QTableView):
@@ -89,5 +89,5 @@ class Table(QTableView):
         self.setModel(self._rows)
         self.resizeColumnsToContents()
         self.setColumnWidth(0, min(self.columnWidth(0), 150))
-        self.setMaximumHeight(21 * len(rows) + 48)
+        self.setMaximumHeight(self.rowHeight(0) * len(rows) + 48)
         self.setVisible(bool(columns))

@@ -8,7 +8,7 @@ import numpy as np
 from ..core.raster import REFERENCE_DIAMETER, bounding_window, interpolation, resize, round_element
 from ..core.types import Mask, Pixels, Plane, Shape, Window
 
-RIM = 3  # Reference pixels at the field's edge that mix retina with surround, however sharp it looks.
+RIM = 3.5  # Reference pixels at the field's edge that mix retina with surround, however sharp it looks.
 
 
 @dataclass(frozen=True)

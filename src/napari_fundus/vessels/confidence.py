@@ -1,10 +1,50 @@
-"""How far a mask can be trusted."""
+"""How far a mask can be trusted: the Dice that it can be expected to score against a grader."""
 
 import math
+from typing import NamedTuple
 
+import numpy as np
+
+from ..core.brightness import percentiles
+from ..core.types import Mask, Plane
 from .quality import POOR
 
-POOR_CONFIDENCE = 0.65
+SAMPLES = 150_000  # Pixels that are enough to go by.
+POOR_CONFIDENCE = 0.7  # Far below the graders' agreement with each other.
+
+
+class Evidence(NamedTuple):
+    """What the network's own doubt says of a mask.
+
+    Attributes
+    ----------
+    soft_dice
+        The mask's Dice against the network's chances, as if those were the truth.
+    unease
+        The log of the field's median chance. Haze, noise and lesions raise it, as they could hide vessels.
+    """
+
+    soft_dice: float
+    unease: float
+
+
+# From `python -m training.confidence`: a least-squares fit on the tuning splits, as taken and spoilt.
+WEIGHTS, OFFSET = Evidence(soft_dice=0.92, unease=-0.028), -0.1
+
+
+def evidence_of(chances: Plane, mask: Mask, fov: Mask) -> Evidence:
+    step = max(round(math.sqrt(np.count_nonzero(fov) / SAMPLES)), 1)
+    inside = fov[::step, ::step]
+    if not inside.any():
+        return Evidence(0, 0)
+    chance, lit = chances[::step, ::step][inside], mask[::step, ::step][inside]
+    soft_dice = 2 * float(chance[lit].sum()) / (np.count_nonzero(lit) + float(chance.sum()) + 1e-9)
+    return Evidence(float(soft_dice), math.log(percentiles(chance, 50)[0] + 1e-4))
+
+
+def expected_dice(evidence: Evidence) -> float:
+    """Return 0 to 1. No mask is expected to do better than the network itself believes."""
+    return float(np.clip(OFFSET + np.dot(WEIGHTS, evidence), 0, evidence.soft_dice))
 
 
 def is_poor(confidence: float, quality: float) -> bool:

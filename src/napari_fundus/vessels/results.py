@@ -14,7 +14,8 @@ from ..core.raster import REFERENCE_DIAMETER
 from ..core.types import Mask, Picture, Pixels, Plane
 from .canvas import Canvas
 from .clustering import LEVELS, Clustering, Histogram, cluster, to_levels
-from .confidence import is_poor
+from .confidence import evidence_of, expected_dice, is_poor
+from .enhancers import ENHANCERS
 from .quality import quality
 from .settings import Settings
 
@@ -129,9 +130,12 @@ class Segmentation:
     def quality(self) -> float:
         return self.enhancement.quality
 
-    @property
+    @cached_property
     def confidence(self) -> float:
-        return float("nan")
+        """The Dice that this mask can be expected to score, 0 to 1. Only `network` can tell: others give NaN."""
+        if ENHANCERS[self.settings.method].network is None:
+            return math.nan
+        return expected_dice(evidence_of(self.enhanced, self.mask, self.fov))
 
     def shifted(self, threshold_shift: int) -> "Segmentation":
         """Return the result for another threshold shift, without enhancing or clustering again."""
@@ -153,8 +157,9 @@ class Segmentation:
         height, width = self.mask.shape
         share = np.count_nonzero(self.mask) / np.count_nonzero(self.fov)
         return (
-            f"Segmentation({width} x {height}, {share:.1%} of the field is vessel, method={self.settings.method!r}, "
-            f"optimizer={self.settings.optimizer!r}, mse={self.clustering.mse:.2f}, quality={self.quality:.2f})"
+            f"Segmentation({width} x {height}, {share:.1%} of the field is vessel, "
+            f"method={self.settings.method!r}, optimizer={self.settings.optimizer!r}, "
+            f"mse={self.clustering.mse:.2f}, confidence={self.confidence:.2f}, quality={self.quality:.2f})"
         )
 
 

@@ -62,7 +62,7 @@ class Settings:
         "auto", "Whether vessels are dark, or bright as in an angiogram.", choices=("auto", "dark", "bright")
     )
     field_diameter: float | None = _setting(
-        None, "Width in pixels of the whole field of view, even if cropped. Found if not given.",
+        None, "The eye's size: the width in pixels of an ordinary, uncropped field. Found if not given.",
         low=50, high=50_000, whole=False,
     )  # fmt: skip
     radius: float = _setting(8.0, "bottomhat: radius of the disc.", low=1, high=40, whole=False)

@@ -70,6 +70,7 @@ class Batch(Panel):
         await self.save()
         self._folder, self.records = await InBackground(lambda _: read_records(out))
         self._row = -1
+        self.form.set(self._folder.settings)  # So that Redo all changes only what the user then changes.
         self._fill()
         self.runner.say("Click a row to open it.")
 

@@ -42,7 +42,8 @@ def _set_up(widget: FunctionGui[..., Any]) -> None:
         results = vessels.metadata["results"].values()
         worst = min(results, key=lambda one: one.quality if math.isnan(one.confidence) else one.confidence)
         which = f"{len(results)} photographs. The poorest: " if len(results) > 1 else ""
-        runner.say(f"{which}{worst.describe()} {worst.settings.method} took {runner.elapsed:.2f} s.")
+        took = f" {worst.settings.method} took {runner.elapsed:.2f} s." if runner.elapsed else ""
+        runner.say(f"{which}{worst.describe()}{took}")
 
     widget.settings.bind(lambda _: form.get())
     widget.fov.follow(widget.image)

@@ -1,0 +1,91 @@
+"""Training needs the `training` extra. These tests use phantoms, and a few steps."""
+
+import numpy as np
+import onnxruntime
+import pytest
+
+import napari_fundus as nf
+from napari_fundus import networks
+
+torch = pytest.importorskip("torch")
+
+from training import field, fit, sources, vessels  # noqa: E402
+from training.chance import Chance  # noqa: E402
+
+pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning")
+LESSONS = {networks.VESSELS: vessels.VesselLesson, networks.FIELD: field.FieldLesson}
+
+
+@pytest.fixture(scope="module", params=LESSONS, ids=lambda network: network.name)
+def network(request):
+    return request.param
+
+
+@pytest.fixture(scope="module")
+def lesson(network):
+    image, truth = nf.phantom()
+    pictures = [
+        one[20:620, 20:620] for one in (image, truth * np.uint8(255), nf.field_of_view(image) * np.uint8(255))
+    ]
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(field, "STOCK", {"wide": 3, "sketch": 3, "impostor": 60})
+        made = LESSONS[network](
+            [sources.Photograph(camera, *pictures) for camera in sources.EYE_SIZES], seed=0
+        )
+    made.batch = 2
+    return made
+
+
+def test_examples_are_finite_and_follow_from_the_seed(lesson):
+    batches = fit.Batches(lesson, seed=0)
+    for number in range(40):
+        assert all(np.isfinite(part).all() for parts in batches[number] for part in parts)
+    assert np.array_equal(batches[3][0][0], batches[3][0][0])
+    assert not np.array_equal(batches[3][0][0], fit.Batches(lesson, seed=1)[3][0][0])
+
+
+def test_the_labels_of_a_window_lie_on_its_vessels(lesson, network):
+    if network is networks.VESSELS:
+        windows = [one for seed in range(15) for one in lesson.examples(Chance(seed))]
+        pairs = [(band[inside > 0], labels[inside > 0]) for (band, inside), (labels, _) in windows]
+        assert np.median([np.corrcoef(band, labels)[0, 1] for band, labels in pairs if labels.any()]) < -0.3
+    else:
+        scenes = [one for seed in range(30) for one in lesson.examples(Chance(seed))]
+        assert 0.5 < np.mean([findings[0] for _, (_, findings) in scenes]) < 0.85
+
+
+def test_a_stopped_run_resumes_to_the_same_weights(lesson, tmp_path, monkeypatch):
+    monkeypatch.setattr(fit, "SAVE_EVERY", 2)
+    unbroken, examples, calls = (
+        fit.fit(lesson, tmp_path / "unbroken.pt", steps=4),
+        lesson.examples,
+        iter(range(3)),
+    )
+    with monkeypatch.context() as patch, pytest.raises(KeyError):  # noqa: PT012
+        patch.setattr(
+            lesson, "examples", lambda chance: {0: 1, 1: 1, 2: 1}[next(calls, None)] and examples(chance)
+        )
+        fit.fit(lesson, tmp_path / "stopped.pt", steps=4)
+    resumed = fit.fit(lesson, tmp_path / "stopped.pt", steps=999)
+    assert all(map(torch.equal, unbroken.state_dict().values(), resumed.state_dict().values()))
+
+
+def test_every_layer_learns(lesson):
+    model, (inputs, answers) = lesson.model(), fit.Batches(lesson, seed=0)[1]
+    lesson.loss(model(*map(torch.from_numpy, inputs)), *map(torch.from_numpy, answers)).backward()
+    assert [name for name, one in model.named_parameters() if one.ndim > 1 and not one.grad.any()] == []
+
+
+def test_the_checkpoint_exports_to_the_shipped_network(lesson, network, tmp_path, pytestconfig):
+    model = lesson.model().eval()
+    model.load_state_dict(
+        torch.load(pytestconfig.rootpath / f"training/checkpoints/{network.name}.pt")["weights"]
+    )
+    fit.export(model, tmp_path / "new.onnx")
+    inputs = dict(zip(network.inputs, (part[:1] for part in fit.Batches(lesson, seed=0)[0][0]), strict=True))
+    new, shipped = (
+        onnxruntime.InferenceSession(weights).run(list(network.outputs), inputs)
+        for weights in (tmp_path / "new.onnx", network.weights())
+    )
+    for ours, theirs in zip(new, shipped, strict=True):
+        np.testing.assert_allclose(ours, theirs, atol=1e-3)

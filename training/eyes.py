@@ -1,0 +1,86 @@
+"""What other eyes have that the training photographs lack: lesions, a visible choroid, lashes and lids.
+
+`scale` is the pixels that stand for one of a 540-pixel field. Shadings are logs of a change in brightness.
+"""
+
+import math
+
+import cv2
+import numpy as np
+
+from .painting import as_cover, blur, places, ramp, stroke, walk
+
+
+def spots(chance, shape, size, rarity):
+    """Return the cover of ragged spots about `size` pixels across, in clusters."""
+    rough = chance.rough_clouds(shape, max(size, 1.5)) + 0.6 * chance.clouds(shape, 5 * size)
+    return np.clip((rough - rarity - chance.uniform(0, 1.2)) * chance.log_uniform(1, 5), 0, 1)
+
+
+def lesions(chance, vessels, scale):
+    """Return the shading of haemorrhages, pigment, exudates and scars."""
+    shading = np.zeros_like(vessels)
+    for size, rarity in [(14, 1.6), (3.5, 1.9)]:
+        if chance.odds(0.2):
+            blood = spots(chance, vessels.shape, size * scale * chance.log_uniform(0.7, 1.5), rarity)
+            shading -= blood * chance.log_uniform(0.1, 0.8) * (1 - 0.6 * vessels)
+        if chance.odds(0.2):
+            fat = spots(chance, vessels.shape, size * scale * chance.log_uniform(0.7, 1.5), rarity - 0.5)
+            shading += fat * chance.uniform(0.1, 0.7) * (1 - 0.85 * vessels)
+    return shading
+
+
+def choroid(chance, shape, scale):
+    """Return the shading of the choroid's soft ribbons, which show light or dark through a pale retina."""
+    spacing, ribbons = chance.uniform(9, 26) * scale, 0
+    for _ in range(chance.integers(1, 3)):
+        levels = chance.streaks(shape, max(spacing, 1.5), chance.uniform(1.5, 6))
+        ribbons += np.exp(-((levels / chance.uniform(0.25, 0.6)) ** 2))
+    patches = np.clip(0.7 + 0.4 * chance.clouds(shape, 50 * scale), 0, 1.5)
+    depth = chance.log_uniform(0.03, 0.25) if chance.odds(0.6) else -chance.log_uniform(0.03, 0.16)
+    return blur(ribbons, chance.uniform(1.2, 2.5) * scale) * patches * depth
+
+
+def nerve_fibres(chance, shape, scale):
+    """Return the shading of the fine stripes and the sheen of a young retina."""
+    stripes = chance.streaks(shape, chance.uniform(1.2, 3) * scale, chance.uniform(4, 15))
+    return stripes * np.clip(chance.clouds(shape, 60 * scale), 0, 1) * chance.log_uniform(0.008, 0.035)
+
+
+def central_reflex(chance, vessels):
+    """Return the shading of the light stripe along wide vessels."""
+    depth = blur(cv2.distanceTransform(np.uint8(vessels > 0.5), cv2.DIST_L2, 3), 0.8)
+    radius = cv2.dilate(depth, np.ones((9, 9), np.uint8))
+    stripe = (depth / (radius + 1e-3)) ** chance.uniform(2, 6) * ramp(radius - chance.uniform(2, 4), 2)
+    return stripe * chance.uniform(0, 0.25)
+
+
+def lashes(chance, shape, width, reach):
+    """Return the cover of lashes that are about `width` wide at their roots, and come in by up to `reach`."""
+    sheet, middle = np.zeros(shape[:2], np.uint8), np.array(shape[1::-1]) / 2
+    inward = chance.integers(4) * math.pi / 2 + chance.normal(0, 0.2)
+    ahead, aside = (np.array([math.cos(angle), math.sin(angle)]) for angle in (inward, inward + math.pi / 2))
+    root = middle - ahead * (np.abs(ahead) @ middle + width)
+    span, curl, taper = np.abs(aside) @ middle, chance.pick([0, 0.02, 0.05]), chance.uniform(0.35, 1)
+    count = 1 + int(2 * span / width / chance.log_uniform(1.3, 7))
+    for offset in chance.uniform(-span, span, count):
+        headings = inward + chance.normal(0, 0.4) + np.arange(16) * chance.normal(0, curl)
+        points = walk(root + offset * aside, headings, (reach * chance.uniform(0.45, 1) + width) / 16)
+        stroke(sheet, points, width * chance.uniform(0.6, 1.3) * np.linspace(1, 0.01, 16) ** taper)
+    return blur(as_cover(sheet), width * chance.log_uniform(0.08, 0.35))
+
+
+def beyond_an_arc(chance, shape, radius, inset):
+    """Return how far each pixel lies outside a circle whose rim comes `inset` pixels into the picture."""
+    x, y = places(*shape[:2])
+    angle = chance.integers(4) * math.pi / 2 + chance.normal(0, 0.3)
+    across, down = math.cos(angle), math.sin(angle)
+    away = radius + inset - (abs(across) * shape[1] + abs(down) * shape[0]) / 2
+    return cv2.magnitude(x - (shape[1] / 2 + away * across), y - (shape[0] / 2 + away * down)) - radius
+
+
+def rings(chance, distance, spacing):
+    """Return the shading of a lens's mount: bands that follow lines of equal `distance`."""
+    steps = np.repeat(chance.noise(64), 8)
+    profile = blur(steps[None], chance.uniform(0.5, 3))[0]
+    return profile[np.intp(np.abs(distance) * (8 / spacing)) % len(profile)]
