@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import napari_fundus as nf
+from napari_fundus.core.photographs import Photograph, Spacing
 
 TOP = np.arange(640)[:, None].repeat(640, 1) < 320
 
@@ -60,3 +61,13 @@ def test_functions_take_a_result_or_an_eye(eye, result, truth):
         assert np.array_equal(
             nf.trace(owner, (300, 200), (250, 250)), nf.trace(result.image, (300, 200), (250, 250))
         )
+
+
+def test_measuring_a_result_keeps_to_the_rules_of_units(photo):
+    def result(*spacing):
+        return nf.segment(Photograph(photo, spacing=Spacing(*spacing)))
+
+    assert nf.measure(result(20, 20)).summary == nf.measure(nf.segment(photo), pixel_size_um=20).summary
+    for spacing, typed, cause in [((20, 40), 30, "not square"), ((20, 20), 190, "No eye fits")]:
+        with pytest.raises(ValueError, match=cause):
+            nf.measure(result(*spacing), pixel_size_um=typed)

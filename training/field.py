@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 from torch.nn import functional
 
-from . import cameras, drawings, eyes, mounts
+from . import cameras, colours, drawings, eyes, mounts
 from .chance import Chance
 from .impostors import impostor
 from .models import FieldNet
@@ -80,17 +80,13 @@ class FieldLesson:
         """Yield the input (thumbnail) and the answers (field, findings) of one batch."""
         shape = chance.pick(list(FRAMES), list(FRAMES.values()))
         for _ in range(self.batch):
-            kind, is_pair = (
-                chance.pick(list(KINDS), list(KINDS.values())),
-                chance.odds(0.15 * (shape[1] > 300)),
-            )
+            kind = chance.pick(list(KINDS), list(KINDS.values()))
+            is_pair = chance.odds(0.15 * (shape[1] > 300))
             picture, field, findings = self._scene(chance, kind, (shape[0], shape[1] // (1 + is_pair)))
             if is_pair:
                 picture, field = (np.hstack([one, one[::-1, ::-1]]) for one in (picture, field))
-            yield (
-                (picture.transpose(2, 0, 1),),
-                (resized(field, (shape[0] // 2, shape[1] // 2))[None], findings),
-            )
+            halved = resized(field, (shape[0] // 2, shape[1] // 2))
+            yield (picture.transpose(2, 0, 1),), (halved[None], findings)
 
     @staticmethod
     def loss(outputs, field, findings):
@@ -107,7 +103,7 @@ class FieldLesson:
         picture, field, eye_size, has_own_rim = self._subject(chance, kind, shape)
         depth = _depth(field)
         is_retina, has_rim = kind != "impostor", field.min() < 0.5
-        picture = _coloured(chance, picture, kind)
+        picture = colours.recoloured(chance, picture, kind)
         level = sum(cv2.mean(picture, np.uint8(field > 0.5))) / 3 + 1e-3
         if chance.odds(0.3):
             picture = cameras.lit(chance, picture, 110)
@@ -121,7 +117,7 @@ class FieldLesson:
             showing = 1
         is_bright = chance.odds(0.2)
         if bright_on_dark := is_bright and chance.odds(0.65):
-            picture = _angiogram(chance, picture, field)
+            picture = colours.as_an_angiogram(chance, picture, field)
 
         softness = chance.pick([0, chance.uniform(0.3, 2.2)], [3, 1]) * has_rim
         clutter = partial(self._impostor, chance, shape)
@@ -137,7 +133,7 @@ class FieldLesson:
         # Blur that would leave nothing of a wide field leaves a poor retina of an ordinary one.
         sigma = chance.pick([0, chance.uniform(0.3, 1), chance.uniform(1, 3.5)], [62, 26, 12])
         sigma *= min(eye_size / 240, 1.2) ** 2 if is_retina else 1
-        picture = _banded(chance, blur(picture, sigma), bright_on_dark)
+        picture = colours.in_one_band(chance, blur(picture, sigma), bright_on_dark)
         picture = picture * chance.pick([1, chance.log_uniform(0.18, 1.4)], [2, 1])
         if is_bright and not bright_on_dark:
             picture = np.maximum(1 - picture, 0)
@@ -197,46 +193,3 @@ def _depth(field):
     lit = np.uint8(field > 0.5)
     inside, outside = (np.minimum(cv2.distanceTransform(one, cv2.DIST_L2, 5), 500) for one in (lit, 1 - lit))
     return inside - outside
-
-
-def _coloured(chance, picture, kind):
-    """Change the colours, so that they say nothing of whether a picture is a retina."""
-    if kind == "impostor" and chance.odds(0.5):
-        picture = picture * np.float32([1, chance.uniform(0.35, 0.7), chance.uniform(0, 0.4)])
-    if chance.odds(
-        0.6 if kind == "wide" else 0.08
-    ):  # A laser scanner has a red and a green band, and no blue.
-        levels = np.float32([chance.uniform(0.35, 0.8), chance.uniform(0.2, 0.6), chance.pick([0, 0.03])])
-        return picture * (levels / (np.float32(cv2.mean(picture)[:3]) + 0.02))
-    if chance.odds(0.15):
-        picture = picture + (picture[..., 1:2] * chance.colour(0.6, 1.6) - picture) * chance.uniform(0.3, 0.9)
-    if chance.odds(0.6):
-        picture = picture ** chance.log_uniform(0.65, 1.5) * np.exp(
-            chance.normal(0, [0.2, 0.3, 0.45]), dtype="f"
-        )
-    return picture
-
-
-def _angiogram(chance, picture, field):
-    """Turn the green band over, so that vessels are bright on a dim ground."""
-    green = picture[..., 1]
-    values = green[::4, ::4][field[::4, ::4] > 0.5]
-    top = float(np.quantile(values, chance.uniform(0.75, 1))) if values.size else 1
-    turned = np.maximum(top * chance.log_uniform(1, 1.7) ** chance.pick([1, 2]) - green, 0) ** chance.uniform(
-        1, 2.2
-    )
-    return np.dstack([turned / (float((turned * field).max()) + 1e-3) * chance.uniform(0.6, 1.8)] * 3)
-
-
-def _banded(chance, picture, is_angiogram):
-    """At times keep one band: as grey, or as the only lit band of a colour file."""
-    if is_angiogram:
-        return picture * chance.pick(
-            [np.float32(1), np.float32([0, 1, 0]), chance.colour(0.1, 1) ** [1, 0, 1]], [4, 1, 1]
-        )
-    if chance.odds(0.75):
-        return picture
-    weights = chance.pick([(0, 1, 0), (0.3, 0.59, 0.11), (0.8, 0.2, 0)], [5, 4, 1])
-    return (picture @ np.float32(weights))[..., None] * chance.pick(
-        [np.ones(3, "f"), np.float32([0, 1, 0])], [9, 1]
-    )

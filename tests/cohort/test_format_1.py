@@ -6,9 +6,10 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
-from results import holds, table
+from results import edit, holds, table
 
 import napari_fundus as nf
 from napari_fundus.cohort.reviewing import open_case, read_records
@@ -61,6 +62,13 @@ def test_redo_brings_it_to_the_new_weights_with_its_edit(inputs):
     assert (rows.edited.tolist(), set(rows.unit)) == ([False, True, False], {"um"})
     assert rows.confidence.notna().all()
     assert holds(EDIT.replace("visit", inputs), nf.read_mask(STORED / EDIT))
+
+
+def test_an_edit_outlives_a_change_of_its_field_of_view():
+    edited = edit("results/masks/visit/2.png.png")
+    nf.write_mask("other/2.png", np.tri(320))
+    nf.segment_files("visit", "results", fov="other", redo=True)
+    assert holds("results/masks/visit/2.png.png", edited)
 
 
 @pytest.mark.parametrize("records_done", [0, 2])

@@ -4,12 +4,14 @@ import shutil
 from contextlib import nullcontext
 from pathlib import Path
 
+import numpy as np
 import pytest
 from PIL import Image, PngImagePlugin
 from results import MASK, edit, holds, is_kept, table
 
 import napari_fundus as nf
 from napari_fundus import networks
+from napari_fundus.cohort.reviewing import open_case, read_records, save_edit
 from napari_fundus.networks import runtime
 
 
@@ -44,8 +46,9 @@ def test_a_second_drive_at_the_same_path_costs_the_first_nothing(edited, name):
     shutil.move("visit", "unplugged")
     Path("visit").mkdir()
     Image.fromarray(nf.read_image("unplugged/1.png")[::-1]).save(f"visit/{name}")
-    with pytest.raises(ValueError, match="another drive") if name == "0.png" else nullcontext():
-        nf.segment_files("visit", "out")
+    for _ in range(2):
+        with pytest.raises(ValueError, match="another drive") if name == "0.png" else nullcontext():
+            nf.segment_files("visit", "out")
     assert {"visit/0.png", "visit/1.png", "visit/2.png"} <= set(table().query("status == 'ok'").index)
     assert holds(MASK, edited)
 
@@ -109,6 +112,46 @@ def test_a_project_that_is_moved_or_copied_uses_its_own_files(edited, carry):
     rows = table("elsewhere/out")
     assert all("elsewhere" in path for path in [*rows.source, *rows.truth])
     assert rows.dice.notna().all()
+
+
+def test_a_copied_project_follows_its_own_changes(edited):
+    for part in ("visit", "truth", "out"):
+        shutil.copytree(part, f"copy/{part}")
+    nf.write_mask("copy/truth/0.png", edited)
+    Path("copy/visit/2.png").unlink()
+    nf.segment_files("copy/visit", "copy/out")
+    assert (len(table("copy/out")), table("copy/out").dice.iloc[0]) == (2, 1)
+
+
+@pytest.mark.parametrize("place", ["renamed", "moved/visit"])
+def test_a_folder_that_is_renamed_and_changed_at_once(edited, place):
+    shutil.move("visit", "between")
+    shutil.copytree("between", place)
+    Image.fromarray(nf.read_image("between/0.png")).save(f"{place}/0.png", compress_level=1)
+    Image.fromarray(nf.read_image("between/2.png")[::-1]).save(f"{place}/2.png")
+    nf.segment_files(place, "out")
+    assert table().edited.tolist() == [True, False, False]
+    assert table().dice.notna().tolist() == [True, True, False]
+
+
+def test_colouring_a_mask_is_an_edit(visit):
+    nf.segment_files(visit, "out")
+    coloured = nf.read_mask(MASK)[..., None] * np.where(np.tri(320)[..., None], [255, 0, 0], [0, 0, 255])
+    Image.fromarray(coloured.astype(np.uint8)).save(MASK)
+    nf.segment_files(visit, "out", threshold_shift=30, redo=True)
+    assert table().edited.iloc[0]
+    assert np.array_equal(nf.read_image(MASK), coloured)
+
+
+def test_an_open_edit_is_saved_for_its_photograph_whatever_it_is_now_called(visit):
+    nf.segment_files(visit, "out")
+    folder, (record, *_) = read_records("out")
+    case = open_case(folder, record)
+    shutil.move(visit, "renamed")
+    nf.segment_files("renamed", "out")
+    saved = save_edit(case, case.labels[::-1].copy(), replacing=case.labels)
+    assert saved.source.name == record.source.name.replace("visit", "renamed")
+    assert holds(f"out/masks/{saved.source.name}.png", case.labels[::-1])
 
 
 def test_results_that_move_alone_still_find_their_inputs(edited):

@@ -39,6 +39,9 @@ def test_lossless_streams(path, pixels, bits, stream, syntax):
         path, pixels, "RGB" if pixels.ndim == 3 else "MONOCHROME2", bits=bits, stream=stream, syntax=syntax
     )
     np.testing.assert_array_equal(nf.read_image(path), pixels, strict=True)
+    if pixels.ndim == 3:  # A stream sets its own order of samples.
+        write_dicom(path, pixels, "RGB", stream=stream, syntax=syntax, PlanarConfiguration=1)
+        np.testing.assert_array_equal(nf.read_image(path), pixels, strict=True)
 
 
 def test_lossy_streams(path, photo):

@@ -81,10 +81,14 @@ def test_tiffs_with_more_in_them(tmp_path, photo):
     preview = photo[::4, ::4]
     assert np.array_equal(write((preview, {"subfiletype": 1, "subifds": 1}), (photo, {})), photo)
     assert np.array_equal(write((preview, {}), (photo, {})), photo)
-    assert np.array_equal(write((photo, {}), (photo[::2, ::2], {})), photo)
-    for second in (photo[::-1], photo[:600, :600, 1]):
+    assert np.array_equal(write((photo, {}), (photo[::2, ::2], {"subfiletype": 1})), photo)
+    for second in (photo[::-1], photo[:600, :600, 1], photo[::-2, ::2]):
         with pytest.raises(ValueError, match="2 pictures"):
             write((photo, {}), (second, {}))
+    ycbcr = np.array(Image.fromarray(photo).convert("YCbCr"))
+    raw = {"photometric": "ycbcr", "subsampling": (1, 1)}
+    read = write((ycbcr[::4, ::4], raw | {"subfiletype": 1, "subifds": 1}), (ycbcr, raw))
+    assert np.abs(read - photo.astype(int)).mean() < 2
     for compression in (None, "tiff_lzw", "jpeg"):
         Image.fromarray(photo).convert("YCbCr").save(tmp_path / "a.tif", compression=compression)
         assert np.abs(nf.read_image(tmp_path / "a.tif") - photo.astype(int)).mean() < 2
@@ -96,6 +100,7 @@ def test_masks_as_people_save_them(tmp_path, truth):
         "01.png": pillow(lit),
         "labels.png": pillow(lit * (1 + np.arange(640) % 3).astype(np.uint8)),
         "1 beside 255.png": pillow(lit * np.where(np.arange(640) < 300, 1, 255).astype(np.uint8)),
+        "blue in grey.png": pillow(lit * np.where(np.arange(640) < 300, 29, 255).astype(np.uint8)),
         "many labels.tif": lambda path: tifffile.imwrite(path, lit * (1 + np.arange(640, dtype=np.int32))),
         "bool.png": pillow(truth),
         "bool.tif": lambda path: tifffile.imwrite(path, truth),

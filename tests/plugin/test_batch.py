@@ -41,6 +41,7 @@ def test_edits_stay_open_when_they_cannot_be_saved(viewer, widget, click, monkey
     assert "Permission denied" in click(widget, widget.next_button)
     assert layer in viewer.layers
     assert widget.case.is_edited()
+    monkeypatch.undo()  # Closing the viewer saves.
 
 
 def test_a_mask_saved_meanwhile_by_someone_else_is_kept(widget, click):

@@ -80,6 +80,10 @@ def test_a_truth_drawn_upright_and_the_saved_mask_line_up(viewer, dock, click, p
     viewer.add_labels(np.rot90(truth, -1).astype(np.uint8))
     click(dock("Evaluate"))
     assert scores(viewer).dice > 0.85
+    dock("Evaluate").prediction.value = viewer.open(tmp_path / "mask.png", plugin="napari")[0]
+    dock("Evaluate").truth.value = viewer.layers["Labels"]
+    assert click(dock("Evaluate")).startswith("Scored mask against")
+    assert scores(viewer).dice > 0.85
 
 
 def test_measure_follows_a_later_scale_and_forgets_a_closed_layer(viewer, image, vessels, dock, click, qtbot):

@@ -20,21 +20,21 @@ def relocated(record: Record, folder: Path) -> Record:
     if record.home == str(folder):
         return record
 
-    def follow(role: str, path: str | None) -> str | None:
+    def moved(path: str | None) -> str | None:
         with suppress(ValueError):  # On Windows, no relative path leads to another drive.
-            if path and os.path.exists(
-                moved := os.path.normpath(folder / os.path.relpath(path, record.home))
-            ):
-                known, found = record.files.get(role), FileState.of(moved)
-                is_the_same = known is None or (found is not None and found.content == known.content)
-                return moved if is_the_same or not os.path.exists(path) else path
-        return path
+            if path and os.path.exists(new := os.path.normpath(folder / os.path.relpath(path, record.home))):
+                return new
+        return None
 
     old = record.source
-    source = Source(
-        old.name, follow("image", old.image) or old.image, follow("truth", old.truth), follow("fov", old.fov)
-    )
-    return replace(record, source=source, home=str(folder)) if os.path.exists(source.image) else record
+    image = moved(old.image)
+    if image and os.path.exists(old.image) and record.content is not None:
+        state = FileState.of(image)
+        image = image if state and state.content == record.content else None  # It may be only a namesake.
+    if image is None and os.path.exists(old.image):
+        return record  # The results folder has moved alone.
+    source = Source(old.name, image or old.image, moved(old.truth) or old.truth, moved(old.fov) or old.fov)
+    return replace(record, source=source, home=str(folder) if image else record.home)
 
 
 def found_in(source: Source) -> FoundIn:
@@ -55,7 +55,7 @@ def was_deleted(record: Record, searched: set[Path], beside: set[Path]) -> bool:
     if path.parent not in beside and searched.isdisjoint(path.parents):
         return False
     if (nearest := existing_part(path)) == path:
-        return True  # It is a folder: a link that was broken, and is whole again.
+        return True  # It is an input under another name, or a folder whose link was broken.
     if os.path.islink(nearest / path.relative_to(nearest).parts[0]):
         return False  # The link is broken.
     # The empty folder that a drive was mounted on lies on its parent's drive.
@@ -80,3 +80,19 @@ def shows(source: Source, record: Record) -> bool:
         return record.content is None  # Nothing is known of it, so nothing can be lost.
     fovs = {None, record.source.fov, source.fov} if automatic.photograph == automatic.inputs else {None}
     return any(pixels_key(source, fov) == automatic.photograph for fov in fovs)
+
+
+def known_by_its_own_pixels(record: Record, source: Source) -> Record:
+    """Free a record of format 1 from the field-of-view mask that its photograph's digest included."""
+    automatic, fov = record.automatic, record.source.fov
+    if (
+        automatic
+        and fov
+        and fov != source.fov
+        and record.content is None
+        and pixels_key(source, fov) == automatic.photograph
+    ):
+        return replace(
+            record, automatic=replace(automatic, photograph=pixels_key(source) or automatic.photograph)
+        )
+    return record

@@ -55,9 +55,10 @@ def _record_1_to_2(old: Stored, folder: Path, recipe: Stored) -> Stored:
         "scores": {name: row[name] for name in scores if name in row},
         "measures": {name: row[name] for name in measures if name in row},
     }
+    is_possible = 0.2 <= (old["wanted"]["pixel_size_um"] or 1) <= 200  # Format 1 took any size.
     return {
         "source": source,
-        "requested": old["wanted"],
+        "requested": old["wanted"] | ({} if is_possible else {"pixel_size_um": None}),
         "home": str(_former_home(folder, Path(source["image"]), source["name"])),
         "files": {},
         "automatic": automatic or None,

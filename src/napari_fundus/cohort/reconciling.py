@@ -1,7 +1,7 @@
 """Matching a run's inputs with a folder's records, by their content. Each photograph keeps its mask and edits."""
 
 import os
-from collections import defaultdict
+from collections import Counter, defaultdict
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -14,98 +14,129 @@ from .records import Record
 from .stored_masks import StoredMask
 
 
+class InputFolders:
+    """What has become of the folders that earlier runs were given, each known by its identity on its disk."""
+
+    def __init__(self, sources: list[Source]) -> None:
+        examples = {source.root: source for source in sources}
+        self._given = {root: found_in(source).identity for root, source in examples.items()}
+        self.sizes = Counter[str]()
+        self._seen_in = defaultdict[str, Counter[Path]](Counter)
+
+    def note(self, record: Record, source: Source) -> None:
+        """Note that a record's photograph is one of this run's inputs."""
+        self._seen_in[record.found_in.identity][source.root] += 1
+
+    def is_swapped(self, record: Record) -> bool:
+        """Tell whether another folder has the path of a record's, as with a second memory card."""
+        root, then = record.source.root, record.found_in.identity
+        return bool(then) and self._given.get(root, then) != then and not self._seen_in[then][root]
+
+    def successor(self, record: Record) -> Path | None:
+        """Return the folder of this run that holds at least half of the photographs of a record's folder."""
+        then = record.found_in.identity
+        most = self._seen_in[then].most_common(1) if then else []
+        return next((root for root, count in most if 2 * count >= self.sizes[then]), None)
+
+
 def reconcile(ledger: Ledger, sources: list[Source], may_replace: bool = False) -> None:
     """Follow photographs that were renamed, and clear away those that were deleted or replaced.
 
     An input whose name is another photograph's is refused, before anything changes.
     """
-    newcomers, paths = {source.name: source for source in sources}, {source.image for source in sources}
-    missing, replaced, roots_in_use = list[Record](), list[Record](), set[Path]()
+    by_name, paths = {source.name: source for source in sources}, {source.image for source in sources}
+    newcomers, folders = dict(by_name), InputFolders(sources)
+    missing, replaced = list[Record](), list[Record]()
     for record in ledger.records(unlisted_too=True):
         old, source = record.source, newcomers.pop(record.source.name, None)
+        folders.sizes[record.found_in.identity] += 1
         if source is None:
-            # A file that this run gives under another name has been renamed too.
-            missing += [record] if old.image in paths or not os.path.isfile(old.image) else []
-        elif source.image != old.image and not shows(source, record):
-            raise _name_is_taken(ledger, source, f"another photograph, {old.image}")
-        elif source.image == old.image and _has_changed(record):
+            # Its file may be given under another name, or have stayed behind when the project was copied.
+            is_astray = old.image in paths or record.home != str(ledger.folder.path)
+            missing += [record] if is_astray or not os.path.isfile(old.image) else []
+        elif _has_changed(record) if source.image == old.image else not shows(source, record):
             replaced.append(record)
         else:
-            roots_in_use.add(old.root)
+            folders.note(record, source)
 
-    renamed = _renamed(missing + replaced, list(newcomers.values()))
-    roots_in_use |= {record.source.root for record, source in renamed if source.root == record.source.root}
-    elsewhere = set() if may_replace else _on_another_drive(missing + replaced, sources, roots_in_use)
+    gone = [one for one in missing if one.source.image in paths or not os.path.isfile(one.source.image)]
+    renamed = _renamed(gone + replaced, list(newcomers.values()))
+    for record, source in renamed:
+        folders.note(record, source)
     for record in replaced:
-        if record.source.name in elsewhere:
-            raise _name_is_taken(
-                ledger, record.source, "a photograph from another drive that had this path", can_redo=True
-            )
+        _check_replacement(ledger, record, by_name[record.source.name], folders, may_replace)
 
     moved = {record.source.name for record, source in renamed if _move(ledger, record, source)}
     for record in replaced:
         if record.source.name not in moved:
-            note = _place(ledger, record).release()  # Now, since a job may want this edit for another name.
-            ledger.put(Record(record.source, record.requested, record.home, note=note))
+            _start_afresh(ledger, record)  # Now, since a job may want its edit for another name.
     searched, beside = {source.root for source in sources}, {Path(path).parent for path in paths}
+    gone_names = {record.source.name for record in gone}
     for record in missing:
-        name = record.source.name
-        if name not in moved and name not in elsewhere and was_deleted(record, searched, beside):
+        old = record.source
+        is_left_behind = folders.successor(record) not in (None, old.root) and (
+            old.name not in gone_names or not os.path.exists(old.root)
+        )
+        may_be_deleted = old.name in gone_names and not folders.is_swapped(record)
+        if old.name not in moved and (
+            is_left_behind or (may_be_deleted and was_deleted(record, searched, beside))
+        ):
             _place(ledger, record).release()
-            ledger.remove(name)
+            ledger.remove(old.name)
     ledger.save()
 
 
-def _name_is_taken(ledger: Ledger, source: Source, owner: str, can_redo: bool = False) -> ValueError:
+def _check_replacement(
+    ledger: Ledger, record: Record, source: Source, folders: InputFolders, redo: bool
+) -> None:
+    """Let a new photograph take a record's name only if it lies in the same folder, wherever that now is."""
+    old = record.source
+    if source.image != old.image:
+        if os.path.exists(old.image) or folders.successor(record) != source.root:
+            raise _name_is_taken(ledger, source, f"another photograph, {old.image}", "")
+    elif folders.is_swapped(record) and folders.sizes[record.found_in.identity] > 1 and not redo:
+        raise _name_is_taken(
+            ledger, source, "one from another drive at this path", "add --redo to replace it, "
+        )
+
+
+def _name_is_taken(ledger: Ledger, source: Source, owner: str, remedy: str) -> ValueError:
     return ValueError(
         f"{source.image} would share the output name {source.name} with {owner}, which is in "
-        f"{ledger.folder.path} already: rename its folder, {'add --redo to replace it, ' * can_redo}"
-        "or choose another results folder."
+        f"{ledger.folder.path} already: rename its folder, {remedy}or choose another results folder."
     )
-
-
-def _on_another_drive(lost: list[Record], sources: list[Source], roots_in_use: set[Path]) -> set[str]:
-    """Return the names of records whose folder has been swapped for another, as a memory card is.
-
-    It has the same path, but it is a new folder, and holds none of its several photographs.
-    """
-    now = {root: found_in(source).identity for root, source in {one.root: one for one in sources}.items()}
-    by_root: dict[Path, list[str]] = defaultdict(list)
-    for record in lost:
-        root, then = record.source.root, record.found_in.identity
-        if root not in roots_in_use and then and now.get(root, then) != then:
-            by_root[root].append(record.source.name)
-    return {name for names in by_root.values() if len(names) > 1 for name in names}
 
 
 def _has_changed(record: Record) -> bool:
     """Tell whether the file in a record's place now holds another photograph."""
     state = FileState.of(record.source.image, record.files.get("image"))
-    if state is None or record.content in (None, state.content):
+    if state is None or record.automatic is None or record.content in (None, state.content):
         return False
     # A file that cannot be read now may be half copied, and says nothing.
-    key = record.automatic and pixels_key(record.source)
-    return key is not None and record.automatic is not None and key != record.automatic.photograph
+    return pixels_key(record.source) not in (None, record.automatic.photograph)
 
 
 def _renamed(lost: list[Record], newcomers: list[Source]) -> list[tuple[Record, Source]]:
     """Pair records that have lost their photograph with new inputs that hold it, namesakes first."""
     by_content: dict[str | None, list[Record]] = defaultdict(list)
     for record in lost:
-        if key := record.content or (record.automatic.photograph if record.automatic else None):
+        for key in filter(None, (record.content, record.automatic.photograph if record.automatic else None)):
             by_content[key].append(record)
+    # Decoding is slow, so it is kept for files that may only have new metadata, and for records of format 1.
+    file_names = {Path(record.source.name).name for record in lost}
     from_format_1 = any(record.content is None and record.automatic for record in lost)
-    pairs = []
+    pairs: dict[str, tuple[Record, Source]] = {}
     for source in newcomers if by_content else ():
         state = FileState.of(source.image)
         found = by_content.get(state.content) if state else None
-        if not found and from_format_1:
-            found = by_content.get(pixels_key(source)) or by_content.get(pixels_key(source, source.fov))
-        if found:
+        if not found and (from_format_1 or Path(source.name).name in file_names):
+            found = by_content.get(pixels_key(source))
+            found = found or (by_content.get(pixels_key(source, source.fov)) if from_format_1 else None)
+        if free := [record for record in found or () if record.source.name not in pairs]:
             tail = source.name.partition("/")[2]
-            found.sort(key=lambda record: record.source.name.partition("/")[2] == tail)
-            pairs.append((found.pop(), source))
-    return pairs
+            record = max(free, key=lambda one: one.source.name.partition("/")[2] == tail)
+            pairs[record.source.name] = record, source
+    return list(pairs.values())
 
 
 def _move(ledger: Ledger, record: Record, source: Source) -> bool:
@@ -119,6 +150,14 @@ def _move(ledger: Ledger, record: Record, source: Source) -> bool:
         ledger.put(replace(record, source=replace(record.source, name=source.name, image=source.image)))
         return True
     return False
+
+
+def _start_afresh(ledger: Ledger, record: Record) -> None:
+    """Forget a name's photograph, and with it the truth and the field of view that were that photograph's."""
+    note = _place(ledger, record).release()
+    ledger.put(
+        Record(Source(record.source.name, record.source.image), record.requested, record.home, note=note)
+    )
 
 
 def _place(ledger: Ledger, record: Record) -> StoredMask:

@@ -1,7 +1,8 @@
 """Listing a results folder for a grader, and saving their edits."""
 
 import shutil
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +11,7 @@ from ..core.photographs import as_photograph
 from ..core.types import Labels, Mask, PathLike
 from ..files.finding import absolute
 from ..files.images import read_photograph
-from ..files.masks import read_labels, read_mask, write_labels
+from ..files.masks import is_black_and_white, read_labels, read_mask, write_labels
 from ..files.writing import unused_path
 from ..vessels.field import find_field
 from ..vessels.pipeline import segment
@@ -20,7 +21,7 @@ from .folder import Folder
 from .job import Job, run
 from .ledger import Ledger
 from .publishing import publish
-from .records import Record
+from .records import Outcome, Record, Status
 from .stored_masks import StoredMask
 
 
@@ -61,21 +62,26 @@ def open_case(folder: Folder, record: Record) -> Case:
 
 def save_edit(case: Case, labels: Labels, replacing: Labels) -> Record:
     """Save a grader's labels for one input, and redo its row. `replacing` is what they started from."""
-    name, photograph = case.record.source.name, case.result.photograph
-    place = StoredMask(case.folder, name, case.record.automatic)
+    photograph, place = (
+        case.result.photograph,
+        StoredMask(case.folder, case.record.source.name, case.record.automatic),
+    )
     # The edit is safe on the shelf first, since another run may hold the folder.
     write_labels(shelved := place.shelf / f"unsaved-{place.path.name}", labels, photograph.orientation)
     with Ledger.open(case.folder.path) as ledger:
-        record = ledger.get(name)
+        # Another run may have renamed the photograph meanwhile, or put another under its name.
         keys = digest(photograph.image), place.automatic and place.automatic.photograph
-        if record is None or record.automatic is None or record.automatic.photograph not in keys:
-            return record or case.record  # Another run has put another photograph under this name, or none.
-        if place.path.exists():
-            found = read_labels(place.path, photograph)
-            if not any(np.array_equal(found, known) for known in (replacing, labels)):
-                shutil.copyfile(
-                    place.path, unused_path(place.path, "edited")
-                )  # Someone else's, saved meanwhile.
+        candidates = chain(filter(None, [ledger.get(place.name)]), ledger.records())
+        record = next((one for one in candidates if one.automatic and one.automatic.photograph in keys), None)
+        if record is None:
+            message = f"Its photograph has left the folder, so the edit is kept as {shelved}."
+            return replace(case.record, outcome=Outcome(Status.ERROR, message))
+        place = StoredMask(ledger.folder, record.source.name, record.automatic)
+        if place.path.exists() and not place.is_ours(found := read_labels(place.path, photograph)):
+            # It is someone else's, saved meanwhile, or it has colours that labels would lose.
+            is_known = any(np.array_equal(found, known) for known in (replacing, labels))
+            if not (is_known and (found.max() > 1 or is_black_and_white(place.path))):
+                shutil.copyfile(place.path, unused_path(place.path, "edited"))
         place.take(shelved)
         record = run(Job(ledger.folder, record, may_segment=False))
         ledger.put(record)

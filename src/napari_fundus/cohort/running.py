@@ -20,7 +20,7 @@ from ..vessels.settings import Changes, SettingsLike, including, resolve
 from .folder import Folder
 from .job import Job, run
 from .ledger import Ledger
-from .locating import found_in
+from .locating import found_in, known_by_its_own_pixels
 from .publishing import publish
 from .reconciling import reconcile
 from .records import Record, RequestedFigures, Status
@@ -84,7 +84,9 @@ def segment_files(
             )
             source = replace(source, truth=source.truth if truth else old.source.truth)
             source = replace(source, fov=source.fov if fov else old.source.fov)
-            return _revised(old, source, _merged(old.requested, asked), folder)
+            return _revised(
+                known_by_its_own_pixels(old, source), source, _merged(old.requested, asked), folder
+            )
 
         # The folder's other photographs are remade too, where they can be reached.
         names = {source.name for source in sources}
@@ -133,7 +135,7 @@ def _earlier_requests(ledger: Ledger) -> dict[str | None, RequestedFigures]:
     """
     seen: dict[str | None, set[RequestedFigures]] = {}
     for record in ledger.records():
-        for group in (_top(record.source), None):
+        for group in (_top(record.source), None) if record.automatic else ():
             seen.setdefault(group, set()).add(record.requested)
     sizes = {group: {one.pixel_size_um for one in requests} for group, requests in seen.items()}
     return {

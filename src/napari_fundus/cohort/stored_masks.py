@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ..core.photographs import Photograph
 from ..core.types import Labels
-from ..files.masks import encode_labels, read_labels, remark_in
+from ..files.masks import encode_labels, is_black_and_white, read_labels, remark_in
 from ..files.writing import unused_path, write_atomically
 from .fingerprints import labels_digest
 from .folder import KEPT, Folder
@@ -39,9 +39,9 @@ class StoredMask:
     def is_ours(self, labels: Labels) -> bool:
         """Tell our own mask from an edit. Our files are signed, since a kill can lose the record of one."""
         digest, recipes = labels_digest(labels), (self.folder.recipe.key, *self.folder.earlier_recipes)
-        if self.automatic is not None and digest == self.automatic.mask:
-            return True
-        return remark_in(self.path) in (f"{recipe} {digest}" for recipe in recipes)
+        is_recorded = self.automatic is not None and digest == self.automatic.mask
+        is_signed = remark_in(self.path) in (f"{recipe} {digest}" for recipe in recipes)
+        return (is_recorded or is_signed) and is_black_and_white(self.path)
 
     def write_ours(self, labels: Labels, photograph: Photograph) -> None:
         signature = f"{self.folder.recipe.key} {labels_digest(labels)}"

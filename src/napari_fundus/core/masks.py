@@ -13,6 +13,7 @@ from .types import Labels, Mask, Shape
 MOST_LABELS = 16  # With more values than this, a mask has soft edges or lossy compression.
 MOST_SHADING = 0.25  # Above the shading of masks saved as poor JPEGs, and below that of photographs.
 NEARLY_BLACK = 1 / 5  # Of the brightest value. Painting programs' darkest swatches reach about a seventh.
+FIRST_LABELS = 4
 MOST_VESSELS = 0.6  # No retina's vessels fill more of a frame, or of a field, than this.
 
 
@@ -98,10 +99,17 @@ def _all_but_black(values: NDArray[Any], shades: NDArray[Any], top: float) -> Ma
     if not (192 <= top <= 255 or top > 49_152):  # Nothing is white, so the values are labels.
         return np.asarray(values > 0)
     lit = np.asarray(values > top * NEARLY_BLACK)
-    if shades[0] == 0:  # Labels that were painted beside white count up from 1.
-        last_label = max(np.count_nonzero(shades == np.arange(len(shades))) - 1, 1)
-        lit |= (values > 0) & (values <= last_label)
+    for shade in shades[1:] if shades[0] == 0 else ():
+        # A dim value is a label or a class if it is drawn as lines. Those of a brush are the first few labels.
+        thickest = 4 if shade <= FIRST_LABELS else 1.5 if shade > MOST_LABELS else 0
+        if shade <= top * NEARLY_BLACK and _thickness(dim := values == shade) < thickest * _thickness(lit):
+            lit |= dim
     return lit
+
+
+def _thickness(mask: Mask) -> float:
+    outline = np.count_nonzero(mask[1:] != mask[:-1]) + np.count_nonzero(mask[:, 1:] != mask[:, :-1])
+    return float(2 * np.count_nonzero(mask) / (outline or 1))
 
 
 def _paint(picture: NDArray[Any]) -> NDArray[Any]:

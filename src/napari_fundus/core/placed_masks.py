@@ -38,7 +38,9 @@ class PlacedMask:
         if not self._is_moved:
             return region
         covered = self._warped(np.ones(self.data.shape[:2], bool))
-        return covered if region is None else region & covered
+        if region is not None and not (covered := region & covered).any():
+            raise ValueError(f"The {self.name} does not overlap the field of view: check the layers' scales.")
+        return covered
 
     def _warped(self, mask: Mask) -> Mask:
         flags, size = cv2.INTER_NEAREST | cv2.WARP_INVERSE_MAP, (self.frame[1], self.frame[0])

@@ -1,11 +1,13 @@
 """DICOM files. Only pixels, their spacing and the eye's side leave this module, so no patient detail can."""
 
+import io
 import os
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
+from PIL import Image, JpegImagePlugin
 
 from ..core.checks import check_size
 from ..core.errors import NotAPhotographError
@@ -23,11 +25,12 @@ def is_dicom(path: Path) -> bool:
     """Tell a DICOM file by its suffix or, since archives give none, by its first bytes."""
     if path.suffix.lower() in SUFFIXES:
         return True
-    if path.suffix[1:].isalpha() or not os.path.isfile(path) or not os.access(path, os.R_OK):
+    if not os.path.isfile(path) or not os.access(path, os.R_OK):
         return False
     with path.open("rb") as file:
         start = file.read(132)
-    return start[128:] == b"DICM" or start[:2] in (b"\x02\x00", b"\x08\x00")  # Its mark, or its first tag.
+    starts_with_a_tag = start[:2] in (b"\x02\x00", b"\x08\x00") and not path.suffix[1:].isalpha()
+    return start[128:] == b"DICM" or starts_with_a_tag
 
 
 def decode_dicom(stream: IO[bytes]) -> Photograph:
@@ -35,15 +38,9 @@ def decode_dicom(stream: IO[bytes]) -> Photograph:
     from pydicom.pixels.processing import apply_color_lut
 
     data = dcmread(stream, force=True, defer_size=2**16)
-    if (
-        "SOPClassUID" in data
-        and "Rows" not in data
-        and "PixelData" not in data
-        and "Image" not in data.SOPClassUID.name
-    ):
-        raise NotAPhotographError(
-            f"The DICOM file holds no picture ({data.SOPClassUID.name}): choose a photograph."
-        )
+    kind = data.SOPClassUID.name if data.get("SOPClassUID") else "Image"
+    if "Image" not in kind and "Rows" not in data and "PixelData" not in data:
+        raise NotAPhotographError(f"The DICOM file holds no picture ({kind}): choose a photograph.")
     for keyword in (*NEEDED, "PixelData"):
         if keyword not in data or (keyword in NEEDED and not data.get(keyword)):
             raise ValueError(f"its DICOM header is invalid, or it is cut short: it has no {keyword}")
@@ -79,6 +76,8 @@ def _pixels(data: "Dataset") -> NDArray[Any]:
 
     syntax, colours = data.file_meta.TransferSyntaxUID, data.PhotometricInterpretation
     if syntax not in (*uid.JPEGTransferSyntaxes, *uid.JPEGLSTransferSyntaxes):
+        if syntax in uid.JPEG2000TransferSyntaxes and data.get("PlanarConfiguration"):
+            data.PlanarConfiguration = 0  # The stream sets its own order.
         try:
             return data.pixel_array
         except AttributeError as error:
@@ -88,9 +87,7 @@ def _pixels(data: "Dataset") -> NDArray[Any]:
         raise ValueError("its JPEG stream is cut short")
     if syntax in uid.JPEGLSTransferSyntaxes:
         pixels = imagecodecs.jpegls_decode(frame)
-    elif syntax in (uid.JPEGLossless, uid.JPEGLosslessSV1) or (
-        colours == "RGB" and b"JFIF" not in frame[:32]
-    ):
+    elif syntax in (uid.JPEGLossless, uid.JPEGLosslessSV1) or (colours == "RGB" and not _is_ycbcr(frame)):
         as_stored = "RGB" if data.SamplesPerPixel == 3 else None
         pixels = imagecodecs.jpeg8_decode(frame, colorspace=as_stored, outcolorspace=as_stored)
     else:
@@ -103,6 +100,13 @@ def _pixels(data: "Dataset") -> NDArray[Any]:
         unused = 8 * pixels.itemsize - data.BitsStored
         pixels = (pixels << unused).view(f"i{pixels.itemsize}") >> unused
     return convert_color_space(pixels, "YBR_FULL", "RGB") if colours.startswith("YBR") else pixels
+
+
+def _is_ycbcr(jpeg: bytes) -> bool:
+    """Tell a stream that is YCbCr whatever its DICOM header says: it says so itself, or its colour is subsampled."""
+    with Image.open(io.BytesIO(jpeg)) as picture:
+        is_subsampled = JpegImagePlugin.get_sampling(picture) > 0
+        return is_subsampled or "jfif" in picture.info or picture.info.get("adobe_transform") == 1
 
 
 def _spacing(data: "Dataset") -> Spacing | None:

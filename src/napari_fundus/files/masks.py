@@ -8,6 +8,7 @@ from typing import cast
 import numpy as np
 from PIL import ExifTags, Image, PngImagePlugin
 
+from ..core.brightness import without_alpha
 from ..core.masks import MaskLike, as_mask
 from ..core.orientation import lined_up
 from ..core.photographs import HasPhotograph, Photograph
@@ -82,6 +83,14 @@ def encode_labels(labels: Labels, orientation: int = 1, remark: str = "") -> byt
         tags[ExifTags.Base.Orientation] = orientation
         PngImagePlugin.putchunk(extra, b"eXIf", tags.tobytes().removeprefix(b"Exif\0\0"))
     return plain[:PNG_HEADER] + extra.getvalue() + plain[PNG_HEADER:]
+
+
+def is_black_and_white(path: PathLike) -> bool:
+    """Tell whether a mask's file says no more than which pixels are lit, unlike one with coloured classes."""
+    pixels = np.atleast_3d(without_alpha(decode(path).image))
+    return bool(
+        (pixels == pixels[..., :1]).all() and ((pixels == pixels.min()) | (pixels == pixels.max())).all()
+    )
 
 
 def remark_in(path: PathLike) -> str:

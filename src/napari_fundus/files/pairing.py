@@ -17,9 +17,11 @@ Folders: TypeAlias = tuple[Words, ...]
 # Words that say what kind of mask a file is, or who drew it, and never whose eye it shows.
 DECORATION = re.compile(
     r"(mask|label|truth|groundtruth|annotation|segmentation|seg|vessel|map|target|reference|field)s?"
-    r"|gt|ground|true|ref|bv|av|fov|roi|bin|binary|segmented|annotated|corrected|edited"
-    r"|(manual|grader|observer|expert|rater|annotator|reader|labels)\d*|(1st|2nd)(ho|manual|observer)|ah|vk"
+    r"|gt|ground|true|ref|fov|roi|bin|binary|segmented|annotated|corrected|edited"
+    r"|(manual|grader|observer|expert|rater|annotator|reader)\d*|(1st|2nd)(ho|manual|observer)"
 )
+# STARE's graders, and short names for vessels. As a folder's whole name, each could be a patient's initials.
+INITIALS = {"ah", "vk", "av", "bv"}
 ORDINAL = re.compile(r"(1st|2nd|3rd|first|second)_(?=manual|observer|grader|expert)")
 PHOTOGRAPHS = re.compile(r"(image|img|photo|photograph|picture|original)s?|raw|fundus")  # In a folder's name.
 SPLITS = {"test", "training"}  # DRIVE has these in its images' names, but not in its labels'.
@@ -35,6 +37,7 @@ def pair(names: Mapping[str, str], masks: list[str], pattern: Path, option: str)
     base = found if found.is_dir() else found.parent
     # What a glob spells out, as in *_anna.png, is decoration by the user's word.
     spelt = {word for word in _words(_stem(pattern.name)) if "*" not in word} if found != pattern else set()
+    spelt |= INITIALS
     exact, loose = _index(names)
 
     paired: dict[str, tuple[int, str]] = {}
@@ -49,6 +52,10 @@ def pair(names: Mapping[str, str], masks: list[str], pattern: Path, option: str)
                 f"The mask {mask} fits both {images[0]} and {images[-1]}: "
                 f"put the --{option} masks in folders named like those of the photographs."
             )
+        if (
+            len({_stem(image) for image in images}) > 1
+        ):  # Such as 1.1 and 1-1, which only the mask's own spelling tells.
+            images = [image for image in images if Path(mask).name.startswith(_stem(image))]
         for image in images:
             depth, rival = paired.setdefault(image, (len(folders), mask))
             if rival != mask and depth == len(folders):
@@ -97,13 +104,13 @@ def _mask_keys(mask: str, is_decoration: Callable[[str], bool]) -> Iterator[Word
 @lru_cache(maxsize=256)
 def _folders(path: Path) -> Folders:
     """Return what a path's folders say of whose eye it is, and when."""
-    telling = (
-        tuple(
-            word for word in _words(part) if not (DECORATION.fullmatch(word) or PHOTOGRAPHS.fullmatch(word))
-        )
-        for part in path.parts
-    )
-    return tuple(words for words in telling if words)
+    folders = []
+    for words in map(_words, path.parts):
+        telling = [word for word in words if not (DECORATION.fullmatch(word) or PHOTOGRAPHS.fullmatch(word))]
+        if len(telling) < len(words):
+            telling = [word for word in telling if word not in INITIALS]
+        folders += [tuple(telling)] if telling else []
+    return tuple(folders)
 
 
 def _glob_like(mask: str, image: str) -> Path:

@@ -2,39 +2,40 @@
 
 from typing import IO, TYPE_CHECKING, Any
 
+import cv2
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
 from ..core.checks import check_size
+from ..core.orientation import in_stored_order
 from ..core.photographs import Photograph
 
 if TYPE_CHECKING:
     from tifffile import TiffFile, TiffPage
 
 SUFFIXES = (".tif", ".tiff")
+LARGEST_PREVIEW = 512
 
 
 def decode_tiff(stream: IO[bytes]) -> Photograph:
-    from tifffile import COMPRESSION, PHOTOMETRIC, TiffFile
+    from tifffile import TiffFile
 
     with TiffFile(stream) as file:
         page = _main_page(file)
         check_size(page.imagelength, page.imagewidth)
-        if page.photometric == PHOTOMETRIC.YCBCR and page.compression not in (
-            COMPRESSION.JPEG,
-            COMPRESSION.OJPEG,
-        ):
-            # tifffile leaves these as they are stored. Pillow converts them, and turns them upright.
+        orientation = int(page.tags.valueof("Orientation", 1))
+        if _is_raw_ycbcr(page) and page.is_subsampled and not page.is_subifd:
+            # tifffile cannot read these. Pillow can, and turns them upright.
             picture = Image.open(stream)
             picture.seek(page.index)
-            return Photograph(np.asarray(picture.convert("RGB")))
-        pixels = _as_viewers_show(
-            page, np.moveaxis(page.asarray(), 0, -1) if page.axes[0] == "S" else page.asarray()
-        )
+            pixels = in_stored_order(np.asarray(picture.convert("RGB")), orientation)
+        else:
+            stored = page.asarray()
+            pixels = _as_viewers_show(page, np.moveaxis(stored, 0, -1) if page.axes[0] == "S" else stored)
         has_odd_depth = pixels.dtype == np.uint16 and 8 < page.bitspersample < 16
         white = 2**page.bitspersample - 1 if has_odd_depth else None
-        return Photograph(pixels, white, orientation=int(page.tags.valueof("Orientation", 1)))
+        return Photograph(pixels, white, orientation=orientation)
 
 
 def _main_page(file: "TiffFile") -> "TiffPage":
@@ -42,16 +43,27 @@ def _main_page(file: "TiffFile") -> "TiffPage":
     pages = [page.aspage() for top in file.pages for page in (top, *(top.aspage().pages or ()))]
     pages = [page for page in pages if not (page.is_reduced or page.is_mask)] or pages
     largest = max(pages, key=lambda page: page.imagewidth)
-    # Not every program marks its previews. A second photograph is not so much smaller.
-    count = sum(page.imagewidth > 0.55 * largest.imagewidth + 1 for page in pages)
+    # Not every program marks its previews. But a second photograph is never so small.
+    count = sum(page.imagewidth > min(0.3 * largest.imagewidth, LARGEST_PREVIEW) for page in pages)
     if (count := max(count, file.series[0].size // file.pages.first.size if len(pages) == 1 else 1)) > 1:
         raise ValueError(f"it holds {count} pictures, not one")
     return largest
 
 
+def _is_raw_ycbcr(page: "TiffPage") -> bool:
+    from tifffile import COMPRESSION, PHOTOMETRIC
+
+    return page.photometric == PHOTOMETRIC.YCBCR and page.compression not in (
+        COMPRESSION.JPEG,
+        COMPRESSION.OJPEG,
+    )
+
+
 def _as_viewers_show(page: "TiffPage", pixels: NDArray[Any]) -> NDArray[Any]:
     from tifffile import PHOTOMETRIC
 
+    if _is_raw_ycbcr(page):
+        return cv2.cvtColor(np.ascontiguousarray(pixels[..., [0, 2, 1]]), cv2.COLOR_YCrCb2RGB)
     if page.photometric == PHOTOMETRIC.PALETTE and (colours := page.colormap) is not None:
         return np.asarray(
             (colours.T >> (8 if colours.max() > 255 else 0)).astype(np.uint8)[pixels.astype(int)]

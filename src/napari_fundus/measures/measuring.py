@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ..core.masks import HasVessels, MaskLike, as_mask, as_region
+from ..core.photographs import HasPhotograph
 from ..core.types import Numbers, Points
-from ..core.units import check_pixel_size
+from ..core.units import check_pixel_size, choose_pixel_size
 from ..geometry.centrelines import graph_of
 from ..geometry.graph import Node, VesselGraph
 from .table import OF_SEGMENTS, OF_VESSELS, Vessels
@@ -74,7 +75,7 @@ def measure(mask: MaskLike, fov: MaskLike | None = None, pixel_size_um: float | 
     """Measure a mask's own shape, inside `fov`.
 
     Without `fov`, a result or an Eye is measured in its field of view, and a bare mask over the whole image.
-    Lengths are in pixels or, given `pixel_size_um`, in micrometres.
+    Lengths are in pixels or, given `pixel_size_um` or a photograph that has one, in micrometres.
 
     Examples
     --------
@@ -84,7 +85,7 @@ def measure(mask: MaskLike, fov: MaskLike | None = None, pixel_size_um: float | 
     >>> round(summary["length"]), round(summary["width"])
     (200, 8)
     """
-    check_pixel_size(pixel_size_um)
+    pixel_size_um = _pixel_size(mask, pixel_size_um)
     lit = as_mask(mask)
     vessels = Vessels(lit, graph_of(lit), lit.size)
     if fov is None and isinstance(mask, HasVessels):
@@ -99,3 +100,16 @@ def measure(mask: MaskLike, fov: MaskLike | None = None, pixel_size_um: float | 
     summary = {one.name: one.function(vessels) * (size**one.power if one.power else 1) for one in OF_VESSELS}
     columns = {one.name: one.function(vessels.graph) * size**one.power for one in OF_SEGMENTS}
     return Measurements({**summary, "unit": "px" if pixel_size_um is None else "um"}, columns, vessels.graph)
+
+
+def _pixel_size(mask: MaskLike, typed: float | None) -> float | None:
+    if not isinstance(mask, HasPhotograph):
+        check_pixel_size(typed)
+        return typed
+    own = typed or getattr(mask, "pixel_size_um", None)
+    size = choose_pixel_size(own, mask.photograph.spacing, getattr(mask, "field_diameter", None))
+    if typed is not None and size.um is None:
+        raise ValueError(
+            f"No eye fits a pixel size of {typed:g} µm at this resolution: check it, or give none."
+        )
+    return size.um

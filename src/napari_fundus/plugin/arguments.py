@@ -46,8 +46,11 @@ def read_layers_in(call: BoundArguments) -> None:
     call.arguments.update({name: read(name, value, first) for name, value in given.items()})
     for truth in covers:
         call.arguments["fov"] = truth.narrowing(call.arguments.get("fov"))
-    if "pixel_size_um" in call.signature.parameters and isinstance(first, Layer):
-        typed, eye = given.get("pixel_size_um"), later_eye(viewer, first, given.get("pixel_size_um"))
-        call.arguments["pixel_size_um"] = (
-            eye().pixel_size if eye else choose_pixel_size(typed, spacing_of(first), None)
+    if (
+        "pixel_size_um" in call.signature.parameters
+        and isinstance(first, Layer)
+        and not later_eye(viewer, first)
+    ):
+        call.arguments["pixel_size_um"] = choose_pixel_size(
+            given.get("pixel_size_um"), spacing_of(first), None
         ).um

@@ -7,7 +7,16 @@ from napari.layers import Labels, Layer, Shapes
 from ..core.checks import check_size
 from ..core.placed_masks import PlacedMask
 from ..editing.drawing import fill_outline
-from .placement import Index, between, frame_shape, full_resolution, is_only_scaled, shown_index, stack_shape
+from .placement import (
+    Index,
+    between,
+    frame_shape,
+    full_resolution,
+    has_a_unit,
+    is_only_scaled,
+    shown_index,
+    stack_shape,
+)
 
 
 def mask_of(viewer: Viewer | None, layer: Layer, name: str, on: Layer, index: Index = ()) -> PlacedMask:
@@ -19,8 +28,9 @@ def mask_of(viewer: Viewer | None, layer: Layer, name: str, on: Layer, index: In
     if any(at >= size for at, size in zip(index, sizes, strict=True)):
         raise ValueError(f"The {name} has fewer pictures than the stack: choose one with as many.")
     data, warp = full_resolution(layer)[index] if index else full_resolution(layer), between(on, layer)
-    # A mask of the same size is its photograph's, even if only one of the two has been given a pixel size.
-    if frame_shape(layer) == frame_shape(on) and is_only_scaled(layer) and is_only_scaled(on):
+    # A mask is its photograph's pixel for pixel if only one of them has a pixel size, or they are of one size.
+    is_alike = sorted(frame_shape(layer)) == sorted(frame_shape(on)) or has_a_unit(layer) != has_a_unit(on)
+    if is_alike and is_only_scaled(layer) and is_only_scaled(on):
         warp = np.eye(3)
     return PlacedMask(data.copy() if is_labels else data, name, is_labels, frame_shape(on), warp)
 

@@ -49,6 +49,10 @@ def between(layer: Layer, other: Layer) -> Numbers:
     return np.asarray(np.linalg.solve(_to_world(other, theirs), _to_world(layer, ours)), float)
 
 
+def has_a_unit(layer: Layer) -> bool:
+    return _micrometres(layer) is not None
+
+
 def is_only_scaled(layer: Layer) -> bool:
     """Tell whether a layer lies where it was opened, whatever size its pixels have been given."""
     matrix = _to_world(layer, None)

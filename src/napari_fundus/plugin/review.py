@@ -21,6 +21,7 @@ class CaseLayers:
         if case.truth is not None:
             show_mask(viewer, self.photograph, TRUTH, case.truth, colour=TRUTH_COLOUR, visible=False)
         self.mask = show_mask(viewer, self.photograph, SAVED, case.labels, metadata=provenance({(): result}))
+        self._name = self.mask.name
         viewer.fit_to_view()
 
     def is_edited(self) -> bool:
@@ -33,11 +34,13 @@ class CaseLayers:
         return record
 
     def close(self) -> None:
-        """Remove the layers, and those made from them, but for any that the user has changed."""
+        """Remove the layers, and those made from them, but for any that the user has changed or renamed."""
         family = [self.photograph]
         for layer in family:
             family += [child for child in self._viewer.layers if source_of(child) is layer]
         for layer in reversed(family):
-            is_spent = layer in (self.photograph, self.mask) or is_untouched(layer)
+            is_spent = layer is self.photograph or (
+                layer.name == self._name if layer is self.mask else is_untouched(layer)
+            )
             if is_spent and layer in self._viewer.layers:
                 self._viewer.layers.remove(layer)

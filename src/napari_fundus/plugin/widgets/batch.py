@@ -63,6 +63,7 @@ class Batch(Panel):
         await self.save()
         cohort = await InBackground(lambda progress: work(progress=progress))
         await self.review()
+        self._close_case()  # Its mask may have been remade.
         self.runner.say(str(cohort))
 
     async def review(self) -> None:
@@ -79,8 +80,7 @@ class Batch(Panel):
         case = await InBackground(lambda _: open_case(self._folder, self.records[row]))
         if self.case is not None and self.case.is_edited():  # Painted on while the next was loading.
             return await self.open_row(row)
-        if self.case is not None:
-            self.case.close()
+        self._close_case()
         self.case, self._row = CaseLayers(self.viewer, case), row
         self.table.selectRow(row)
         name, message = case.record.source.name, case.record.outcome.message
@@ -93,6 +93,11 @@ class Batch(Panel):
             self.records = [record if old.source == record.source else old for old in self.records]
             self._fill()
             self.runner.say(f"Saved the layer {case.mask.name}. {record.outcome.message}")
+
+    def _close_case(self) -> None:
+        if self.case is not None:
+            self.case.close()
+        self.case = None
 
     def _rescue(self, removed: Layer | None = None) -> None:
         if self.case is not None and removed in (None, self.case.mask) and self.case.is_edited():

@@ -11,11 +11,13 @@ from napari.layers import Labels, Layer
 from qtpy.QtWidgets import QApplication
 
 from ...core.masks import as_vessels
+from ...core.photographs import Photograph
 from ...core.progress import Progress
 from ...core.steps import InBackground
 from ...core.types import Picture, Window
 from ...evaluation import pictures
 from ...evaluation.scores import FN, FP, TITLES, TP, Scorer, Scores, check_same_shape
+from ...files.images import read_orientation
 from ...files.tables import as_text
 from ..binding import later_eye, show_mask
 from ..choices import region_menu, required, truth_menu, vessels_menu
@@ -109,10 +111,13 @@ async def _score(viewer: Viewer, chosen: Arguments, is_first: bool) -> Labels:
     prediction, truth, region, whole_image = chosen
     later, painted = later_eye(viewer, prediction), mask_of(viewer, prediction, "prediction", prediction)
     true, drawn = mask_of(viewer, truth, "truth", prediction), region_of(viewer, region, prediction)
+    turn = read_orientation(prediction.source.path) if prediction.source.path else 1
 
     def work(_: Progress) -> tuple[Scores, Picture, list[Window]]:
         eye = later() if later else None
-        mask, photograph = (eye.vessels, eye.photograph) if eye else (painted.read(), None)
+        mask = eye.vessels if eye else painted.read()
+        # A saved mask carries its photograph's rotation, and stands in for it.
+        photograph = eye.photograph if eye else Photograph(mask.view("u1"), orientation=turn)
         true_mask = as_vessels(true.read(photograph), "truth")
         check_same_shape(mask, true_mask)
         within = None if whole_image else drawn.read(photograph) if drawn else eye.fov if eye else None
