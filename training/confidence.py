@@ -4,21 +4,15 @@ import numpy as np
 
 import napari_fundus as nf
 from benchmarks.datasets import NAMES, loaded
-from benchmarks.mishaps import FLAWS
 from napari_fundus.vessels.confidence import Evidence, evidence_of
 
 
 def observed(name):
-    """Yield each of a set's tuning photographs as taken, and with one flaw: its evidence and its Dice."""
-    flaws = list(FLAWS.values())
-    for number, (image, truth, region) in enumerate(loaded(name, "tune")):
-        fov = nf.field_of_view(image)
-        for picture in (image, flaws[number % len(flaws)](image, fov)):
-            result = nf.segment(picture, fov=fov)
-            yield (
-                *evidence_of(result.enhanced, result.mask, fov),
-                nf.evaluate(result.mask, truth, region).dice,
-            )
+    """Yield the evidence and the Dice of each of a set's tuning photographs."""
+    for image, truth, region in loaded(name, "tune"):
+        result = nf.segment(image)
+        evidence = evidence_of(result.enhanced, result.mask, result.fov, result.quality)
+        yield *evidence, nf.evaluate(result.mask, truth, region).dice
 
 
 def main():

@@ -41,6 +41,17 @@ def choroid(chance, shape, scale):
     return blur(ribbons, chance.uniform(1.2, 2.5) * scale) * patches * depth
 
 
+def dark_choroid(chance, shape, scale):
+    """Return the shading of the choroid's larger vessels, as laser scanners show them: soft, dark and in bundles."""
+    spacing = chance.log_uniform(4, 16) * scale
+    levels = chance.streaks(shape, spacing, chance.uniform(4, 12)) + 0.25 * chance.clouds(shape, spacing)
+    bend = chance.uniform(1, 7) * scale
+    maps = (axis + bend * chance.clouds(shape, 40 * scale) for axis in places(*shape))
+    levels = cv2.remap(levels, *maps, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REFLECT)
+    streaks = np.clip((levels - chance.uniform(0.2, 1.3)) * chance.uniform(1, 3), 0, 1)
+    return -blur(streaks, chance.uniform(0.8, 1.8) * scale) * chance.log_uniform(0.04, 0.28)
+
+
 def nerve_fibres(chance, shape, scale):
     """Return the shading of the fine stripes and the sheen of a young retina."""
     stripes = chance.streaks(shape, chance.uniform(1.2, 3) * scale, chance.uniform(4, 15))

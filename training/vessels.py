@@ -11,9 +11,9 @@ from .models import VesselNet
 from .painting import blur, places, ramp, resized
 
 SIDE = 192
-SHARES = {"HRF": 0.37, "CHASE_DB1": 0.27, "FIVES": 0.19, "IDRiD": 0.17}
+SHARES = {"HRF": 0.48, "CHASE_DB1": 0.24, "FIVES": 0.2, "IDRiD": 0.08}
 LEAST_SHOWN, MOST_SHOWN = 832, 1320  # The widths of field that the enhancer works at.
-UNSPOILT = 0.35  # The share of windows that are left much as their camera took them.
+UNSPOILT = 0.5  # The share of windows that are left much as their camera took them.
 
 
 class VesselLesson:
@@ -83,6 +83,8 @@ def _another_eye(chance, band, vessels, scale):
     shading = eyes.lesions(chance, vessels, scale)
     if chance.odds(0.3):
         shading += eyes.choroid(chance, band.shape, scale) * (1 - 0.85 * vessels)
+    if chance.odds(0.3):
+        shading += eyes.dark_choroid(chance, band.shape, scale) * (1 - 0.6 * vessels)
     if chance.odds(0.1):
         shading += eyes.nerve_fibres(chance, band.shape, scale)
     if chance.odds(0.2):
@@ -116,12 +118,12 @@ def _another_camera(chance, band, field, diameter):
     band = cameras.lit(chance, band, 130)
     if chance.odds(0.3):  # A soft rim.
         band = band * np.clip(2 * blur(field, chance.uniform(1, 7)) - 0.95, 0.03, 1)
-    sigma = chance.pick([0, chance.uniform(0.2, 1.2), chance.uniform(1.2, 3)], [45, 45, 10]) * scale
+    sigma = chance.pick([0, chance.uniform(0.2, 1.2), chance.uniform(1.2, 3)], [38, 52, 10]) * scale
     band = blur(band * field, sigma) / (blur(field, sigma) + 1e-3)
     if chance.odds(0.04):
         band = cameras.shaken(chance, band, chance.uniform(2, 6) * scale)
     band = band * (min(chance.log_uniform(0.08, 0.8), 0.6) / level(band))
     # A small photograph is recorded small, and then enlarged.
-    side = round(SIDE * chance.log_uniform(0.36, 0.85)) if chance.odds(0.45) else SIDE
+    side = round(SIDE * chance.log_uniform(0.36, 0.85)) if chance.odds(0.6) else SIDE
     small = cameras.recorded(chance, resized(band, (side, side)), noisiest=0.04)
     return np.maximum(resized(small, band.shape), 0)

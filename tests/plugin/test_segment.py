@@ -155,6 +155,11 @@ class TestMidway:
         image.name = "renamed"
         assert running[1]() == ["renamed", "phantom truth", "renamed vessels"]
 
+    def test_move_the_slider(self, running, viewer, result):
+        running[0].form.controls["threshold_shift"].value = 40
+        running[1]()
+        assert np.array_equal(viewer.layers[-1].data, result.shifted(40).mask)
+
     def test_cancel(self, running):
         running[0].runner.cancel_button.native.click()
         assert len(running[1]()) == 2

@@ -70,7 +70,12 @@ def test_a_red_picture_in_a_round_field_is_refused(name):
         nf.segment(np.uint8(picture * DISC[..., None] * [1, 0.5, 0.25]))
 
 
-@pytest.mark.parametrize("flaw", FLAWS)
+def test_a_noisy_retina_is_not_refused(retina):
+    clean = nf.segment(retina)
+    assert nf.evaluate(nf.segment(FLAWS["noisy"](retina, clean.fov)).mask, clean.mask).dice > 0.7
+
+
+@pytest.mark.parametrize("flaw", ["soft", "blurred", "hazy", "very dark"])
 def test_a_flaw_lowers_confidence_and_is_never_refused(retina, flaw):
     clean = nf.segment(retina)
     assert 0 < nf.segment(FLAWS[flaw](retina, clean.fov)).confidence < clean.confidence < 1

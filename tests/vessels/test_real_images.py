@@ -38,14 +38,15 @@ def test_mishaps_cost_little(drive, mishap):
 
 @pytest.mark.parametrize("has_a_round_rim", [False, True])
 def test_a_wide_field_is_worked_at_the_scale_of_its_anatomy(cases, has_a_round_rim):
-    scores = []
-    for image, truth, region in (case.load() for case in cases("AV-WIDE", "tune")[::3]):
+    scores, sizes = [], []
+    for image, truth, region in (case.load() for case in cases("AV-WIDE", "tune")):
         if has_a_round_rim:
             rows, columns = np.indices(truth.shape)
             region = np.hypot(rows - len(truth) / 2, columns - truth.shape[1] / 2) < len(truth) / 2 - 4
         result = nf.segment(image * region[..., None])
-        assert result.field_diameter < 0.75 * len(truth)
+        sizes.append(result.field_diameter / len(truth))
         scores.append(nf.evaluate(result.mask, truth, region).dice)
+    assert np.median(sizes) < 0.65
     assert np.mean(scores) > 0.7
 
 

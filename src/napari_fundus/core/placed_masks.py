@@ -6,7 +6,7 @@ from typing import Any
 import cv2
 import numpy as np
 
-from .masks import as_labels, as_mask
+from .masks import MaskLike, as_labels, as_mask, as_region
 from .orientation import lined_up
 from .photographs import Photograph
 from .types import Mask, Numbers, Shape
@@ -33,12 +33,12 @@ class PlacedMask:
             return self._warped(mask)
         return mask if photograph is None else lined_up(mask, photograph)
 
-    def narrowing(self, region: Mask | None) -> Mask | None:
+    def narrowing(self, region: MaskLike | None) -> MaskLike | None:
         """Return a region, or the whole frame for None, less the part that this mask does not cover."""
         if not self._is_moved:
             return region
         covered = self._warped(np.ones(self.data.shape[:2], bool))
-        if region is not None and not (covered := region & covered).any():
+        if region is not None and not (covered := as_region(region, self.frame) & covered).any():
             raise ValueError(f"The {self.name} does not overlap the field of view: check the layers' scales.")
         return covered
 

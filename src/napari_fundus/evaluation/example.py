@@ -37,7 +37,7 @@ class Example:
         if not self._scorer.truth.any():
             raise ValueError("The labels mark no vessel in the region to learn from: choose labels that do.")
         self.field_diameter = self._survey.diameter
-        self._clustered = lru_cache(maxsize=2)(self._cluster)
+        self._clustered = lru_cache(maxsize=1)(self._cluster)
         self.dice, self.dice_of_edits = cache(self._dice), cache(self._dice_of_edits)
 
     @cached_property

@@ -55,7 +55,7 @@ class Runner:
         return lambda number: self.attempt(lambda: action(number))
 
     def attempt(self, action: Callable[[], object]) -> None:
-        """Do something for the user. Bad input becomes a notification, and a coroutine waits for no other."""
+        """Do something for the user. Bad input becomes a notification. A coroutine is dropped if one is running."""
         try:
             if isinstance(steps := action(), Coroutine) and self.busy:
                 steps.close()

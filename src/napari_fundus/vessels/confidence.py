@@ -14,32 +14,35 @@ POOR_CONFIDENCE = 0.7  # Far below the graders' agreement with each other.
 
 
 class Evidence(NamedTuple):
-    """What the network's own doubt says of a mask.
+    """What the network's own doubt, and the photograph, say of a mask.
 
     Attributes
     ----------
     soft_dice
         The mask's Dice against the network's chances, as if those were the truth.
     unease
-        The log of the field's median chance. Haze, noise and lesions raise it, as they could hide vessels.
+        The log of the field's median chance. Haze, choroid and lesions raise it, as they could hide vessels.
+    sharpness
+        The log of the quality. The network cannot doubt a vessel that blur has wiped out.
     """
 
     soft_dice: float
     unease: float
+    sharpness: float
 
 
-# From `python -m training.confidence`: a least-squares fit on the tuning splits, as taken and spoilt.
-WEIGHTS, OFFSET = Evidence(soft_dice=0.92, unease=-0.028), -0.1
+# From `python -m training.confidence`: a least-squares fit on the tuning splits.
+WEIGHTS, OFFSET = Evidence(soft_dice=1.069, unease=-0.022, sharpness=0.044), -0.222
 
 
-def evidence_of(chances: Plane, mask: Mask, fov: Mask) -> Evidence:
+def evidence_of(chances: Plane, mask: Mask, fov: Mask, quality: float) -> Evidence:
     step = max(round(math.sqrt(np.count_nonzero(fov) / SAMPLES)), 1)
     inside = fov[::step, ::step]
     if not inside.any():
-        return Evidence(0, 0)
+        return Evidence(0, 0, 0)
     chance, lit = chances[::step, ::step][inside], mask[::step, ::step][inside]
     soft_dice = 2 * float(chance[lit].sum()) / (np.count_nonzero(lit) + float(chance.sum()) + 1e-9)
-    return Evidence(float(soft_dice), math.log(percentiles(chance, 50)[0] + 1e-4))
+    return Evidence(float(soft_dice), math.log(percentiles(chance, 50)[0] + 1e-4), math.log(quality + 0.02))
 
 
 def expected_dice(evidence: Evidence) -> float:

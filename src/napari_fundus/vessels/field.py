@@ -2,19 +2,25 @@
 
 import math
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import cv2
 import numpy as np
 
-from ..core.raster import as_plane, window_around
+from ..core.raster import as_plane, bounding_window, corner_of, window_around
 from ..core.types import Mask, Pixels, Plane
 from ..networks import FIELD
 from .outlines import trace_outlines
 
 THUMBNAIL_SIDE = 256  # Of a square with a thumbnail's area.
 SMALL_FIELD = 0.3  # A field whose box covers less of the frame than this gets a second, closer look.
-# Ordinary cameras' rims are from 0.7 to 1.3 times the anatomy's estimate, which is itself good to about 15%.
-ORDINARY_RIMS = 0.5, 1.65
+# Ordinary cameras' rims are from 0.65 to 1.35 times the anatomy's estimate. Wide-field cameras' are more.
+ORDINARY_RIMS = 0.5, 1.4
+MAYBE_WIDE = (
+    1.2  # A field this many times the eye's size shows its anatomy small, so its middle is looked at again.
+)
+# A wide field is mostly periphery, where vessels are thinner. Its eye is taken smaller, by this power of its width.
+PERIPHERY = -0.25
 
 
 @dataclass(frozen=True)
@@ -42,34 +48,49 @@ class Field:
     retina: float
     bright_vessels: float
 
+    @cached_property
+    def width(self) -> float:
+        """The rim's diameter, or that of a circle with the field's area."""
+        return self.rim or 2 * math.sqrt(np.count_nonzero(self.mask) / math.pi)
+
     @property
     def diameter(self) -> float:
-        """The eye's size. A rim is the steadier ruler, where the anatomy shows it to be an ordinary camera's."""
+        """The size to work at. A rim is the steadier ruler, where the anatomy shows it to be an ordinary camera's."""
         low, high = ORDINARY_RIMS
-        return self.rim if self.rim and low < self.rim / self.eye_size < high else self.eye_size
+        ratio = self.width / self.eye_size
+        return (
+            self.rim
+            if self.rim and low < ratio < high
+            else self.eye_size * math.pow(max(ratio, 1), PERIPHERY)
+        )
 
 
-def find_field(photo: Pixels, looks: int = 3) -> Field:
+def find_field(photo: Pixels) -> Field:
+    """Look at a photograph's thumbnail, and closer where the field or its anatomy is small in that."""
+    field = _look_at(photo)
+    window = bounding_window(field.mask, margin=round(0.03 * field.width + max(photo.shape) / 100))
+    if photo[window].size < SMALL_FIELD * photo.size and min(photo[window].shape[:2]) >= FIELD.stride:
+        closer, mask = find_field(photo[window]), np.zeros_like(field.mask)
+        mask[window] = closer.mask
+        return replace(closer, mask=mask)
+    if field.width < MAYBE_WIDE * field.eye_size:
+        return field
+    middle = corner_of(window)[None] + np.divide(photo[window].shape[:2], 2)
+    second = _look_at(photo[window_around(middle, field.eye_size / 2)])
+    return (
+        replace(field, eye_size=math.sqrt(field.eye_size * second.eye_size)) if second.retina > 0 else field
+    )
+
+
+def _look_at(photo: Pixels) -> Field:
     thumbnail = _thumbnail(photo)
     logits, findings = FIELD(thumbnail)
     # Rounding keeps the last bits of arithmetic, which differ with the number type, from moving the scale.
     retina, bright, size, fade = findings.astype(float).round(2).tolist()
     outlines = trace_outlines(logits[0], photo.shape)
-    frame, step = (
-        photo.shape[:2],
-        math.sqrt(photo[..., 0].size if photo.ndim == 3 else photo.size) / THUMBNAIL_SIDE,
-    )
-
-    if outlines.polygons and looks > 1:
-        corners = np.concatenate(outlines.polygons)
-        window = window_around(corners, margin=3 * step + 0.03 * np.ptp(corners, axis=0).max())
-        if min(photo[window].shape[:2]) > 32 and photo[window].size < SMALL_FIELD * photo.size:
-            closer, mask = find_field(photo[window], looks - 1), np.zeros(frame, bool)
-            mask[window] = closer.mask
-            return replace(closer, mask=mask)
-    mask = outlines.filled(frame)
-    eye_size = THUMBNAIL_SIDE * math.exp(size) * math.sqrt(mask.size / thumbnail[..., 0].size)
-    rim = outlines.diameter and round(outlines.diameter, 1)
+    mask, rim = outlines.filled(photo.shape), outlines.diameter and round(outlines.diameter, 1)
+    step = math.sqrt(mask.size / thumbnail[..., 0].size)
+    eye_size = THUMBNAIL_SIDE * math.exp(size) * step
     return Field(mask if mask.any() else ~mask, eye_size, rim, max(fade, 0) * step, retina, bright)
 
 

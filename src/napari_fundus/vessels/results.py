@@ -135,7 +135,7 @@ class Segmentation:
         """The Dice that this mask can be expected to score, 0 to 1. Only `network` can tell: others give NaN."""
         if ENHANCERS[self.settings.method].network is None:
             return math.nan
-        return expected_dice(evidence_of(self.enhanced, self.mask, self.fov))
+        return expected_dice(evidence_of(self.enhanced, self.mask, self.fov, self.quality))
 
     def shifted(self, threshold_shift: int) -> "Segmentation":
         """Return the result for another threshold shift, without enhancing or clustering again."""

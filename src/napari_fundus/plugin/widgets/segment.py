@@ -44,6 +44,8 @@ def _set_up(widget: FunctionGui[..., Any]) -> None:
         which = f"{len(results)} photographs. The poorest: " if len(results) > 1 else ""
         took = f" {worst.settings.method} took {runner.elapsed:.2f} s." if runner.elapsed else ""
         runner.say(f"{which}{worst.describe()}{took}")
+        if took:  # The button ran it, and the slider may have moved meanwhile.
+            runner.attempt(follow_the_slider)
 
     widget.settings.bind(lambda _: form.get())
     widget.fov.follow(widget.image)

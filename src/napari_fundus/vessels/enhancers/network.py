@@ -10,8 +10,8 @@ from ...core.types import Plane
 from ..canvas import Canvas
 
 # These two come from a search on the tuning splits.
-SPILL = 0.45  # Of a photograph's pixel, on each side of a vessel.
-BIAS = -0.6  # Added to the logit.
+SPILL = 0.7  # Of a photograph's pixel, on each side of a vessel.
+BIAS = -0.4  # Added to the logit.
 
 
 def enhance(canvas: Canvas) -> tuple[Plane, Plane]:
