@@ -44,7 +44,8 @@ def trace(result: PhotographLike, start: Point, stop: Point) -> Mask:
     band = resize(-band if guide.polarity == "bright" else band, tuple(small))
     # What the enhancer missed is faint in its image, so the photograph's own valleys have a say.
     valleys = bottom_hat(blur(band, scale * zoom), WIDEST / 2 * scale * zoom)
-    evidence = np.sqrt(resize(guide.enhanced[window], tuple(small)))
+    # A wide vessel's chances are flat on top, and a path would cut its bends. Blurred, they peak in the middle.
+    evidence = np.sqrt(blur(resize(guide.enhanced[window], tuple(small)), 1.5 * scale * zoom))
     evidence += valleys / (valleys + percentiles(valleys, 90)[0] + 1e-9)
     first, last = np.minimum(((ends - corner_of(window) + 0.5) * small / size).astype(int), small - 1)
     route, _ = route_through_array((BASE_EVIDENCE + evidence.astype(float)) ** -KEENNESS, first, last)
