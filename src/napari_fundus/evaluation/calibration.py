@@ -131,8 +131,13 @@ def calibrate(
 
     def search(seen: Sequence[Score]) -> tuple[Settings, Numbers]:
         found = search_from(start, score := _mean_of(seen))
-        # Another scale redraws every edge, which a corrected mask can say nothing about.
-        if by_edits or (scaled := _best_scale(score, start, diameter)) == start:
+        # Another scale redraws every edge, which a corrected mask can say nothing about. And a radius is
+        # itself a scale, at a fraction of the cost.
+        if (
+            by_edits
+            or "radius" in _searched(start)
+            or (scaled := _best_scale(score, start, diameter)) == start
+        ):
             return found
         rival = search_from(scaled, score)
         return rival if score(rival[0]) > score(found[0]) + LEAST_GAIN_BY_SCALE else found
