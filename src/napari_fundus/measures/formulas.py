@@ -39,7 +39,8 @@ def fractal_dimension(mask: Mask) -> float:
     boxes, counts = np.ascontiguousarray(mask[bounding_window(mask)]), []
     if not boxes.any():
         return math.nan
-    if (extent := 2 * cv2.minEnclosingCircle(cv2.convexHull(cv2.findNonZero(boxes.view(np.uint8))))[1]) < 16:
+    outlines, _ = cv2.findContours(boxes.view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+    if (extent := 2 * cv2.minEnclosingCircle(cv2.convexHull(np.concatenate(outlines)))[1]) < 16:
         return math.nan
     for _ in range(round(math.log2(extent / 8)) + 1):
         counts.append(np.count_nonzero(boxes))
