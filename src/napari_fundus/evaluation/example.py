@@ -9,8 +9,9 @@ import numpy as np
 from ..core.masks import MaskLike, as_mask
 from ..core.raster import REFERENCE_DIAMETER, round_element
 from ..core.types import Mask
+from ..vessels.clustering import cluster
 from ..vessels.pipeline import enhance_surveyed
-from ..vessels.results import Segmentation
+from ..vessels.results import Enhancement
 from ..vessels.settings import Settings
 from ..vessels.survey import survey
 from .samples import Sample
@@ -71,12 +72,15 @@ class Example:
         return _near_the_edge(self._scorer.truth, max(1.5 * self.field_diameter / REFERENCE_DIAMETER, 1))
 
     def _mask(self, settings: Settings) -> Mask:
-        result = self._clustered(replace(settings, threshold_shift=0, min_speck=0, optimizer="exact"))
-        return result.enhancement.mask_above(result.clustering.threshold, settings)
+        ready, threshold = self._clustered(
+            replace(settings, threshold_shift=0, min_speck=0, optimizer="exact")
+        )
+        return ready.mask_above(threshold, settings)
 
-    def _cluster(self, settings: Settings) -> Segmentation:
+    def _cluster(self, settings: Settings) -> tuple[Enhancement, int]:
         surveyed = replace(self._survey, diameter=settings.field_diameter or self.field_diameter)
-        return enhance_surveyed(surveyed, settings).clustered(settings)
+        ready = enhance_surveyed(surveyed, settings)
+        return ready, cluster(ready.histogram(settings.clusters), settings).threshold
 
 
 def _near_the_edge(mask: Mask, reach: float) -> Mask:
