@@ -34,17 +34,12 @@ def taking_layers(function: Callable[Arguments, Result]) -> Callable[Arguments, 
 
 
 def _holds_a_layer(argument: object) -> bool:
-    if (
-        layers := sys.modules.get("napari.layers")
-    ) is None:  # Without it there is no layer, and no need to load it.
+    layers = sys.modules.get("napari.layers")
+    if layers is None:  # Without it there is no layer, and no need to load it.
         return False
-    parts = (
-        argument.values()
-        if isinstance(argument, Mapping)
-        else argument
-        if isinstance(argument, list | tuple)
-        else [argument]
-    )
+    if isinstance(argument, Mapping):
+        argument = list(argument.values())
+    parts = argument if isinstance(argument, list | tuple) else [argument]
     return any(isinstance(part, layers.Layer) for part in parts)
 
 
