@@ -6,6 +6,7 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
 import napari_fundus as nf
 
@@ -25,6 +26,8 @@ class Case:
     truth: Path | None
     fov: Path | None = None
     second: Path | None = None
+    classes: Path | None = None
+    disc: Path | None = None
 
     def load(self):
         """Return the photograph, its truth, and the region to score: the set's own field, else the whole image."""
@@ -35,10 +38,10 @@ class Case:
 def cases(name: str, split: str) -> list[Case]:
     """List a set's "tune" or "test" split."""
     root = Path(os.environ["FUNDUS_DATA"]) / name
-    folders = ["images", "labels", "fov", "labels2"]
+    folders = ["images", "labels", "fov", "labels2", "av", "disc"]
     if name == "DRIVE":
         root /= {"tune": "training", "test": "test"}[split]
-        folders = ["images", "1st_manual", "mask", "2nd_manual"]
+        folders = ["images", "1st_manual", "mask", "2nd_manual", "av", "disc"]
 
     def beside(image: Path, folder: str) -> Path | None:
         key = image.stem.split("_")[0] if name == "DRIVE" else image.stem
@@ -53,6 +56,19 @@ def cases(name: str, split: str) -> list[Case]:
     if name in ("CHASE_DB1", "HRF", "IDRiD"):
         images = [image for image in images if is_tuning(image) == (split == "tune")]
     return [Case(image, *(beside(image, folder) for folder in folders[1:])) for image in images]
+
+
+@cache
+def marked(name: str) -> dict:
+    """Return the places that a set's graders marked, as (row, column): for each file's stem, its disc and fovea."""
+    root = Path(os.environ["FUNDUS_DATA"]) / name
+    if name == "IDRiD":
+        rows = pd.read_csv(root / "landmarks.csv", index_col=0).iterrows()
+        return {Path(file).stem: tuple(row.to_numpy().reshape(2, 2)) for file, row in rows}
+    if name == "HRF":  # The mean of two experts.
+        rows = pd.read_csv(root / "discs.csv", index_col=0).iterrows()
+        return {stem: (row.to_numpy().reshape(2, 3).mean(axis=0)[:2], None) for stem, row in rows}
+    return {}
 
 
 @cache

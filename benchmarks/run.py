@@ -4,15 +4,17 @@ import argparse
 import os
 
 import accuracy
+import anatomy
 import cohorts
 import geometry
 import interfaces
 import learning
+import repeatability
 import speed
 
 BENCHMARKS = {
     function.__name__: function
-    for module in (accuracy, learning, geometry, speed, cohorts, interfaces)
+    for module in (accuracy, anatomy, repeatability, learning, geometry, speed, cohorts, interfaces)
     for function in module.BENCHMARKS
 }
 

@@ -11,7 +11,7 @@ from typer.testing import CliRunner
 
 import napari_fundus as nf
 from napari_fundus.cli import app
-from napari_fundus.measures.table import OF_SEGMENTS, OF_VESSELS
+from napari_fundus.measures.table import OF_CALIBRES, OF_LAYOUT, OF_MASKS, OF_SEGMENTS, OF_SELECTIONS
 from napari_fundus.vessels.settings import RULES
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -55,15 +55,14 @@ def test_settings():
 
 
 def test_measures():
-    page, units = (
-        (ROOT / "docs/measures.md").read_text(encoding="utf-8"),
-        {0: "", 1: "length", -1: "1 / length"},
-    )
-    for measure in (*OF_SEGMENTS, *OF_VESSELS):
-        assert f"| `{measure.name}` | {units[measure.power]} | {measure.definition} |" in page
+    page = (ROOT / "docs/measures.md").read_text(encoding="utf-8")
+    for measure in (*OF_CALIBRES, *OF_SELECTIONS, *OF_LAYOUT, *OF_SEGMENTS, *OF_MASKS):
+        assert f"| `{measure.name}` | {measure.unit} | {measure.definition} |" in page
 
 
-@pytest.mark.parametrize("module", ["optimizers", "evaluation.scores", "measures.measuring"])
+@pytest.mark.parametrize(
+    "module", ["optimizers", "evaluation.scores", "measures.measuring", "measures.calibre"]
+)
 def test_docstrings(module):
     failed, attempted = doctest.testmod(import_module(f"napari_fundus.{module}"))
     assert (failed, attempted > 0) == (0, True)

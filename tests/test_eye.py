@@ -34,15 +34,16 @@ def test_an_edit_redoes_what_depends_on_it(eye, photo):
 def test_an_edit_never_replaces_a_part_of_the_users(eye, truth):
     mine = eye.edited(vessels=truth).edited(fov=eye.fov & TOP)
     assert np.array_equal(mine.vessels, truth)
-    assert mine.measures["density"] == truth[eye.fov & TOP].mean()
+    assert mine.measures["length"] < 0.7 * eye.edited(vessels=truth).measures["length"]
 
 
 def test_landmarks_have_a_place(eye):
     square = np.zeros((640, 640), bool)
     square[100:141, 200:241] = True
     marked = eye.edited(disc=square, fovea=(320, 360), side="left")
-    assert (marked.disc.centre, marked.fovea, marked.side) == ((120, 220), (320, 360), "left")
-    assert marked.disc.diameter == pytest.approx(41 * 2 / np.pi**0.5)
+    assert (marked.disc.centre, marked.fovea, marked.side) == (pytest.approx((120, 220)), (320, 360), "left")
+    assert marked.disc.diameter == pytest.approx(41 * 2 / np.pi**0.5, rel=0.001)
+    assert np.array_equal(marked.disc.mask, square)
     assert marked.edited(disc=None).disc is None
     for bad, cause in [
         ({"side": "up"}, "no side"),
@@ -55,7 +56,7 @@ def test_landmarks_have_a_place(eye):
 
 def test_functions_take_a_result_or_an_eye(eye, result, truth):
     for owner in (result, eye):
-        assert nf.measure(owner).summary == nf.measure(result.mask, result.fov).summary == eye.measures
+        assert nf.measure(owner).summary == nf.measure(result.mask, result.fov).summary
         assert nf.evaluate(owner, truth, owner) == nf.evaluate(result.mask, truth, result.fov)
         assert np.array_equal(nf.segment(owner).mask, result.mask)
         assert np.array_equal(

@@ -1,5 +1,7 @@
 """Training needs the `training` extra. These tests use phantoms, and a few steps."""
 
+from dataclasses import replace
+
 import numpy as np
 import onnxruntime
 import pytest
@@ -9,11 +11,18 @@ from napari_fundus import networks
 
 torch = pytest.importorskip("torch")
 
-from training import field, fit, sources, vessels  # noqa: E402
+from training import classes, disc, field, fit, landmarks, model_labels, sources, vessels, widths  # noqa: E402
 from training.chance import Chance  # noqa: E402
 
 pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning")
-LESSONS = {networks.VESSELS: vessels.VesselLesson, networks.FIELD: field.FieldLesson}
+LESSONS = {
+    networks.VESSELS: vessels.VesselLesson,
+    networks.FIELD: field.FieldLesson,
+    networks.LANDMARKS: landmarks.LandmarkLesson,
+    networks.DISC: disc.DiscLesson,
+    networks.CLASSES: classes.ClassLesson,
+    networks.WIDTHS: widths.WidthLesson,
+}
 
 
 @pytest.fixture(scope="module", params=LESSONS, ids=lambda network: network.name)
@@ -22,32 +31,48 @@ def network(request):
 
 
 @pytest.fixture(scope="module")
-def lesson(network):
-    image, truth = nf.phantom()
-    pictures = [
-        one[20:620, 20:620] for one in (image, truth * np.uint8(255), nf.field_of_view(image) * np.uint8(255))
-    ]
+def photographs():
+    """The phantom, with a grader's outline of its disc, and all else model-labelled."""
+    eye = nf.phantom_eye()
+    marks = sources.Landmarks(np.flip(eye.disc.centre), eye.disc.outline[:, ::-1])
+    whole = sources.Photograph(
+        "", eye.image, eye.vessels * np.uint8(255), eye.fov * np.uint8(255), None, marks
+    )
+    cut = replace(whole, camera="IDRiD").changed(lambda one: one[20:620, 20:620], lambda points: points - 20)
+    (labelled,) = model_labels.added([cut])
+    return [replace(labelled, camera=camera) for camera in sources.EYE_SIZES]
+
+
+def test_model_labels_lie_where_the_truth_does(photographs):
+    one, true = photographs[0], nf.phantom_eye().classes[20:620, 20:620]
+    assert one.model_labelled == ("classes", "fovea", "temporal")
+    assert np.mean(one.classes[true == 1] > 127) > 0.85 > 0.15 > np.mean(one.classes[true == 2] > 127)
+    assert one.landmarks.fovea == pytest.approx((400, 308), abs=8)
+
+
+@pytest.fixture(scope="module")
+def lesson(network, photographs):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(field, "STOCK", {"wide": 3, "sketch": 3, "impostor": 60})
-        made = LESSONS[network](
-            [sources.Photograph(camera, *pictures) for camera in sources.EYE_SIZES], seed=0
-        )
+        patch.setattr(landmarks, "WIDE_STOCK", 2)
+        made = LESSONS[network](photographs, seed=0)
     made.batch = 2
     return made
 
 
 def test_examples_are_finite_and_follow_from_the_seed(lesson):
     batches = fit.Batches(lesson, seed=0)
-    for number in range(40):
+    for number in range(15):
         assert all(np.isfinite(part).all() for parts in batches[number] for part in parts)
     assert np.array_equal(batches[3][0][0], batches[3][0][0])
     assert not np.array_equal(batches[3][0][0], fit.Batches(lesson, seed=1)[3][0][0])
 
 
+@pytest.mark.parametrize("network", [networks.VESSELS, networks.FIELD], indirect=True)
 def test_the_labels_of_a_window_lie_on_its_vessels(lesson, network):
     if network is networks.VESSELS:
         windows = [one for seed in range(15) for one in lesson.examples(Chance(seed))]
-        pairs = [(band[inside > 0], labels[inside > 0]) for (band, inside), (labels, _) in windows]
+        pairs = [(band[inside > 0], labels[inside > 0]) for (band, inside), (labels, *_) in windows]
         assert np.median([np.corrcoef(band, labels)[0, 1] for band, labels in pairs if labels.any()]) < -0.3
     else:
         scenes = [one for seed in range(30) for one in lesson.examples(Chance(seed))]

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from .painting import blur
+from .painting import blur, resized
 
 
 def _over(picture, plane):
@@ -41,7 +41,32 @@ def recorded(chance, picture, noisiest):
     if chance.odds(0.3):
         picture = picture + chance.uniform(0, 1.6) * (picture - blur(picture, chance.uniform(0.8, 4)))
     stored = cv2.convertScaleAbs(np.maximum(picture, 0), alpha=255)
-    if chance.odds(0.25):
+    if chance.odds(0.35):
         _, data = cv2.imencode(".jpg", stored, [cv2.IMWRITE_JPEG_QUALITY, int(chance.integers(45, 96))])
         stored = cv2.imdecode(data, cv2.IMREAD_UNCHANGED)
     return stored * np.float32(1 / 255)
+
+
+def in_colour(chance, picture, field, scale, softest=2.2):
+    """Pass RGB through another colour camera. `scale` is the pixels that stand for one of a 540-pixel field."""
+
+    def levels():
+        return np.float32(cv2.mean(picture, np.uint8(field > 0.5))[:3]) + 0.02
+
+    if chance.odds(0.5):
+        mixing = np.eye(3) + np.abs(chance.normal(0, 0.25, (3, 3))) * (chance.random((3, 3)) < 0.5)
+        picture = cv2.transform(picture / levels(), mixing / mixing.sum(axis=1, keepdims=True)) * levels()
+    powers = chance.log_uniform(0.7, 1.5) * np.exp(chance.normal(0, 0.2, 3))
+    picture = cv2.exp(cv2.log(picture + np.float32(0.01)) * np.float32(powers))
+    if chance.odds(0.6):
+        picture = lit(chance, picture, 240 * scale)
+    sigma = chance.pick([0, chance.uniform(0.2, 1), chance.uniform(1, softest)], [45, 45, 10]) * scale
+    picture = blur(picture, sigma)
+    red = chance.log_uniform(0.25, 0.95)
+    green = red * chance.pick([chance.uniform(0.35, 0.75), chance.uniform(0.75, 1.1)], [4, 1])
+    blue = green * chance.pick([chance.uniform(0.2, 0.9), chance.uniform(0, 0.1)], [4, 1])
+    picture = picture * (np.float32([red, green, blue]) / levels())
+    shape = picture.shape[:2]
+    zoom = chance.uniform(0.55, 1) if chance.odds(0.4) else 1
+    small = resized(picture, [round(length * zoom) for length in shape])
+    return np.maximum(resized(recorded(chance, small, noisiest=0.025), shape), 0)

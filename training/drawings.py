@@ -30,7 +30,10 @@ def vessel_tree(chance, side, trunks, wander, forks):
 
 
 def wide_field(chance, photograph, side):
-    """Put a small photograph in the middle of a square, and carry its vessels and texture on to the edges."""
+    """Put a small photograph in the middle of a square, and carry its vessels and texture on to the edges.
+
+    Return the picture, and the cover of its vessels.
+    """
     shape, scale = (side, side), photograph.eye_size / 540
     margins = [((side - length) // 2, (side - length + 1) // 2) for length in photograph.field.shape]
     known = as_cover(cv2.erode(np.pad(photograph.field, margins), np.ones((5, 5), np.uint8)))
@@ -80,7 +83,8 @@ def wide_field(chance, photograph, side):
     detail -= drawn[..., None] * np.float32([0.35, 1, 0.6]) * chance.uniform(0.14, 0.45)
     light = np.dstack([chance.clouds(shape, 130) * chance.uniform(0.03, 0.25) for _ in range(3)])
     light[..., 1] += np.exp(-(x * x + y * y) / (250 * scale) ** 2) * chance.uniform(0, 0.5)
-    return np.exp(detail * chance.uniform(0.8, 1.4) + light + log[known > 0.5].mean(axis=0)) / 300
+    picture = np.exp(detail * chance.uniform(0.8, 1.4) + light + log[known > 0.5].mean(axis=0)) / 300
+    return picture, np.maximum(drawn, as_cover(vessels) * (feather > 0.3))
 
 
 def sketch(chance, side):

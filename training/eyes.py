@@ -66,10 +66,13 @@ def central_reflex(chance, vessels):
     return stripe * chance.uniform(0, 0.25)
 
 
-def lashes(chance, shape, width, reach):
-    """Return the cover of lashes that are about `width` wide at their roots, and come in by up to `reach`."""
+def lashes(chance, shape, width, reach, inward=None):
+    """Return the cover of lashes that are about `width` wide at their roots, and come in by up to `reach`.
+
+    They come from any side of the picture, unless `inward` gives their heading.
+    """
     sheet, middle = np.zeros(shape[:2], np.uint8), np.array(shape[1::-1]) / 2
-    inward = chance.integers(4) * math.pi / 2 + chance.normal(0, 0.2)
+    inward = chance.integers(4) * math.pi / 2 + chance.normal(0, 0.2) if inward is None else inward
     ahead, aside = (np.array([math.cos(angle), math.sin(angle)]) for angle in (inward, inward + math.pi / 2))
     root = middle - ahead * (np.abs(ahead) @ middle + width)
     span, curl, taper = np.abs(aside) @ middle, chance.pick([0, 0.02, 0.05]), chance.uniform(0.35, 1)
@@ -79,6 +82,41 @@ def lashes(chance, shape, width, reach):
         points = walk(root + offset * aside, headings, (reach * chance.uniform(0.45, 1) + width) / 16)
         stroke(sheet, points, width * chance.uniform(0.6, 1.3) * np.linspace(1, 0.01, 16) ** taper)
     return blur(as_cover(sheet), width * chance.log_uniform(0.08, 0.35))
+
+
+def bold_vessels(chance, shape, scale):
+    """Return the cover and the shading of a few vessels that are smooth, even and dark."""
+    cover, shading = np.zeros((2, *shape), np.float32)
+    roundness, darkest = chance.pick([0.5, chance.uniform(0, 0.5)]), chance.uniform(0.15, 0.7)
+    for _ in range(chance.integers(1, 5)):
+        width, along = chance.log_uniform(2, 13) * scale, np.linspace(0, 1, 120)
+        sway = chance.uniform(0, 0.5) ** 2 * 2 * np.sin(chance.uniform(5, 25) * along + chance.uniform(0, 7))
+        points = walk(0, chance.uniform(0, math.tau) + chance.normal(0, 0.6) * along + sway, shape[0] / 40)
+        points += chance.uniform(0, shape[::-1]) - points[60]
+        # Twice as large, and with a margin, so that distances are smooth up to the window's edge.
+        line = np.full(np.multiply(shape, 2) + 80, 1, np.uint8)
+        cv2.polylines(line, [np.int32(32 * (points + 20))], False, 0, shift=4)
+        away = blur(cv2.distanceTransform(line, cv2.DIST_L2, 5), 1)[40:-40:2, 40:-40:2] / 2
+        own = ramp(width / 2 - away)
+        depth = own * np.maximum(1 - (away / (width / 2 + 0.3)) ** 2, 0.01) ** roundness
+        cover, shading = (
+            np.maximum(cover, own),
+            shading - depth * darkest * (width / 9 / scale) ** 0.4 * chance.uniform(0.5, 1),
+        )
+    return cover, blur(shading, chance.uniform(0.4, 1.1))
+
+
+def window_panes(chance, shape, scale):
+    """Return the shading of a window's reflection, whose bars are dark lines between bright panes."""
+    sheet, size = np.zeros(shape, np.uint8), chance.log_uniform(8, 45) * scale
+    sides = (chance.normal(0, 0.15, (2, 2)) + np.diag(chance.uniform(0.6, 1.5, 2))) * size
+    pane, corner = (
+        np.array([[0, 0], [0, 1], [1, 1], [1, 0]]) * chance.uniform(0.7, 0.92),
+        chance.uniform(0, shape),
+    )
+    for place in np.ndindex(*chance.integers(2, 4, 2)):
+        cv2.fillPoly(sheet, [np.int32(corner + (pane + place - 1) @ sides)], 255)
+    return blur(as_cover(sheet), chance.uniform(0.5, 2) * scale) * chance.uniform(0.15, 0.8)
 
 
 def beyond_an_arc(chance, shape, radius, inset):

@@ -70,9 +70,8 @@ class FieldLesson:
         ]
         self.stock = {kind: [] for kind in STOCK}
         for _ in range(STOCK["wide"]):
-            middle = chance.pick(small)
-            middle = middle.at(round(140 * middle.diameter / middle.eye_size))
-            self.stock["wide"].append(Sheet.of(drawings.wide_field(chance, middle, 560), middle.eye_size))
+            middle = chance.pick(small).with_eye_size(140)
+            self.stock["wide"].append(Sheet.of(drawings.wide_field(chance, middle, 560)[0], middle.eye_size))
         self.stock["sketch"] = [Sheet.of(drawings.sketch(chance, 384), 384) for _ in range(STOCK["sketch"])]
         self.stock["impostor"] = [Sheet.of(impostor(chance, (256, 256))) for _ in range(STOCK["impostor"])]
 

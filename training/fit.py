@@ -88,7 +88,7 @@ def _optimizers(model):
     inner = {
         name: one
         for name, one in model.named_parameters()
-        if one.ndim == 4 and not name.startswith(("head", "attention"))
+        if one.ndim == 4 and not name.startswith(("head", "attention", "depth"))
     }
     others = [one for name, one in model.named_parameters() if name not in inner]
     return Muon(inner.values(), 0, decay=0.02), torch.optim.AdamW(others, 0, weight_decay=0, fused=True)

@@ -123,3 +123,121 @@ class FieldNet(nn.Module):
             summary = self.summary(torch.cat(pooled, 1))
             field = self.head(self.decoder([*skips, coarse + summary[..., None, None]]))
         return functional.pixel_shuffle(field.float(), 2), self.findings_head(summary.float())
+
+
+def colour_features(colour, inside, vessels, cell):
+    """Return each band's log against the picture's mean, its and its contrast with the ground over `cell` pixels."""
+    mean = (colour * inside).mean((2, 3), keepdim=True) / (inside.mean((2, 3), keepdim=True) + 1e-6)
+    # A band that holds next to nothing, as blue often does, must not be raised to the others' level.
+    floor = 0.04 * mean.amax(1, keepdim=True) + 1e-9
+    log = torch.log((colour + floor) / (mean + floor)) * inside
+    ground = inside * (1.01 - vessels)
+    return log, (log - local_mean(log * ground, ground, cell, 3)) * inside
+
+
+class LandmarkNet(nn.Module):
+    """A U-Net that finds the disc and the fovea, and tells which way is temporal."""
+
+    inputs, outputs = {"colour": 3, "inside": 1, "vessels": 1}, ("places", "temporal")
+
+    def __init__(self, widths=(16, 24, 40, 56, 64)):
+        super().__init__()
+        self.encoder = Encoder(layer(8, widths[0], 4, 2), widths, (0, 1, 2, 2, 3))
+        self.decoder = Decoder(widths[1:], (1, 1, 1))
+        self.head = nn.Conv2d(widths[1], 8, 3, padding=1)
+        self.attention = nn.Conv2d(widths[-1], 3, 1)
+        nn.init.constant_(self.head.bias, -8)
+
+    def forward(self, colour, inside, vessels):
+        """Return two maps at half the resolution, and a vector (x, y). Sides must be multiples of 32.
+
+        A map holds the log odds that its landmark is at each place, against its being out of view. The vector
+        points from the disc towards the fovea, and is as long as the von Mises concentration of that direction.
+        """
+        log, contrast = colour_features(colour, inside, vessels, 8)
+        x = torch.cat([log, 5 * contrast, inside, 3 * vessels], 1).clamp(-4, 4)
+        with half_precision(x):
+            _, *skips = self.encoder(x.contiguous(memory_format=torch.channels_last))
+            places, votes = self.head(self.decoder(skips)), self.attention(skips[-1])
+        votes = votes.float().flatten(2)
+        return functional.pixel_shuffle(places.float(), 2), 3 * (votes[:, 1:] * votes[:, :1].softmax(2)).sum(
+            2
+        )
+
+
+class DiscNet(nn.Module):
+    """A U-Net that outlines the disc in the middle of a close-up, with any part that the rim hides."""
+
+    inputs, outputs = {"colour": 3, "inside": 1, "vessels": 1}, ("disc",)
+
+    def __init__(self, widths=(16, 24, 32, 40, 40)):
+        super().__init__()
+        self.encoder = Encoder(layer(8, widths[0], 4, 2), widths, (1, 1, 1, 1, 2))
+        self.decoder = Decoder(widths, (1, 1, 1, 1))
+        self.head = nn.Conv2d(widths[0], 4, 3, padding=1)
+
+    def forward(self, colour, inside, vessels):
+        """Return each pixel's logit of being disc. Sides must be multiples of 32."""
+        log, contrast = colour_features(colour, inside, vessels, 4)
+        x = torch.cat([2 * log, 6 * contrast, inside, 2 * vessels], 1).clamp(-4, 4)
+        with half_precision(x):
+            x = self.head(self.decoder(self.encoder(x.contiguous(memory_format=torch.channels_last))))
+        return functional.pixel_shuffle(x.float(), 2)
+
+
+class ClassNet(nn.Module):
+    """Two U-Nets in a row that tell arteries from veins. The second reads the first, and makes it consistent."""
+
+    inputs, outputs = {"colour": 3, "inside": 1, "vessels": 1}, ("classes",)
+
+    def __init__(self, first=(16, 32, 48, 64), second=(32, 48, 64, 72)):
+        super().__init__()
+        self.encoder = Encoder(layer(8, first[0], 4, 2), first, (1, 1, 2, 1))
+        self.decoder = Decoder(first[1:], (1, 1))
+        self.second_encoder = Encoder(nn.Identity(), second, (0, 1, 2, 2))
+        self.second_decoder = Decoder(second, (1, 1, 1))
+        self.last = Decoder(first[:2], (1,))
+        self.head = nn.Conv2d(first[0], 1, 3, padding=1)
+
+    def forward(self, colour, inside, vessels):
+        """Return the logit of an artery against a vein, at half the resolution. Sides must be multiples of 32."""
+        _, contrast = colour_features(colour, inside, vessels, 8)
+        # How dark a vessel is says little on a new camera. How dark it is beside its neighbours says much.
+        usual = local_mean(contrast.abs() * vessels, vessels + 0.01 * inside, 32, 3)
+        x = torch.cat([contrast / (usual + 0.008), 5 * contrast, inside, 2 * vessels], 1).clamp(-5, 5)
+        with half_precision(x):
+            fine, *skips = self.encoder(x.contiguous(memory_format=torch.channels_last))
+            x = self.second_decoder(self.second_encoder(self.decoder(skips)))
+            return self.head(self.last([fine, x])).float()
+
+
+class WidthNet(nn.Module):
+    """Reads each profile across a vessel, beside a summary of all the eye's, which shows how soft the camera is."""
+
+    inputs, outputs = {"profiles": 1}, ("widths",)
+
+    def __init__(self, samples=65, width=96, summary=48):
+        super().__init__()
+
+        def dense(*sizes):
+            steps = ((nn.Conv2d(before, after, 1), nn.ReLU()) for before, after in pairwise(sizes))
+            return nn.Sequential(*(part for step in steps for part in step))
+
+        self.profile, self.depth = nn.Conv2d(1, width, (1, samples)), nn.Conv2d(1, width, 1)
+        self.alone, self.share = dense(width, width, width), dense(width, width, summary)
+        self.summary = nn.Sequential(dense(summary, width), nn.Conv2d(width, width, 1))
+        self.together, self.head = dense(width, width, width // 2), nn.Conv2d(width // 2, 2, 1)
+        self.head.bias.data = torch.tensor([1.8, 2.0])
+
+    def forward(self, profiles):
+        """Return, for each row, the logs of the vessel's width in samples and of that width's relative error."""
+        light = profiles / (profiles.mean(3, keepdim=True) + 1e-9)
+        middle = self.profile.kernel_size[1] // 2
+        # The depth comes from near the middle, so that a wider vessel nearby does not set the scale.
+        near = light[..., middle - 18 : middle + 19]
+        darkest = light[..., middle - 6 : middle + 7].amin(3, keepdim=True)
+        depth = near.amax(3, keepdim=True) - darkest + 0.01
+        shape = (((light - darkest) / depth).clamp(-1, 2) - 0.6) * 2
+        x = self.alone((self.profile(shape) + self.depth(depth.log() + 2)).relu())
+        x = self.head(self.together(x + self.summary(3 * self.share(x).mean(2, keepdim=True))))
+        return torch.cat([x[:, :1], functional.softplus(x[:, 1:]) - 4], 1)

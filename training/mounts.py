@@ -68,9 +68,16 @@ def behind_lids(chance, picture, field):
         )
         field = field * (1 - cover)
     for _ in range(chance.pick([0, 1, 2], [2, 7, 1])):
-        cover = eyes.lashes(chance, shape, chance.log_uniform(3, 13), min(shape) * chance.uniform(0.15, 0.42))
+        inward, reach = chance.integers(4) * math.pi / 2, min(shape) * chance.uniform(0.15, 0.42)
+        cover = eyes.lashes(chance, shape, chance.log_uniform(3, 13), reach, inward + chance.normal(0, 0.2))
         picture = blend(picture, picture * chance.uniform(0.03, 0.45), cover)
         field = field * ramp(0.16 - blur(cover, 1.5), 0.12)
+        if chance.odds(0.6):  # Finer ones among them, which slant and are half clear.
+            cover = eyes.lashes(
+                chance, shape, chance.uniform(2, 4.5), 1.3 * reach, inward + chance.normal(0, 0.6)
+            )
+            picture = blend(picture, picture * chance.uniform(0.35, 0.75), cover)
+            field = field * ramp(0.1 - blur(cover, 1.5), 0.08)
     return picture, field
 
 

@@ -4,6 +4,7 @@ import math
 
 import cv2
 import numpy as np
+from skimage.morphology import skeletonize
 from torch.nn import functional
 
 from . import cameras, eyes
@@ -29,7 +30,7 @@ class VesselLesson:
         ]
 
     def examples(self, chance):
-        """Yield the inputs (band, inside) and the answers (vessels, field) of one batch."""
+        """Yield the inputs (band, inside) and the answers (vessels, centrelines, field) of one batch."""
         for _ in range(self.batch):
             large, small = chance.pick(chance.pick(self.cameras, [*SHARES.values()]))
             unspoilt = chance.odds(UNSPOILT)
@@ -42,14 +43,19 @@ class VesselLesson:
             else:
                 band, vessels = _another_eye(chance, band, vessels, diameter / 540)
                 band = _another_camera(chance, band, field, diameter)
-            yield (band[None], inside[None]), (vessels[None], np.float32(field > 0.5)[None])
+            yield (
+                (band[None], inside[None]),
+                (vessels[None], skeletonize(vessels > 0.4)[None], (field > 0.5)[None]),
+            )
 
     @staticmethod
-    def loss(logits, vessels, field):
-        """Cross-entropy and Dice."""
+    def loss(logits, vessels, centrelines, field):
+        """Cross-entropy, Dice, and the share of the centrelines that is missed, in which thin vessels count fully."""
         found = logits.sigmoid() * field
         dice = (2 * (found * vessels).sum() + 100) / ((found + vessels * field).sum() + 100)
-        return 3 * functional.binary_cross_entropy_with_logits(logits, vessels, weight=field) + 1 - dice
+        missed = ((field - found) * centrelines).sum() / (centrelines.sum() + 100)
+        entropy = functional.binary_cross_entropy_with_logits(logits, vessels, weight=field)
+        return 3 * entropy + 1 - dice + 0.06 * missed
 
 
 def _window(chance, photograph, diameter, unspoilt):
@@ -91,12 +97,22 @@ def _another_eye(chance, band, vessels, scale):
         shading += eyes.central_reflex(chance, vessels)
     if chance.odds(0.2):  # Fainter vessels, as laser scanners show them, or bolder ones, as angiograms do.
         shading += blur(vessels, 0.7) * chance.pick([chance.uniform(0, 0.03), -chance.uniform(0, 0.3)])
+    if chance.odds(0.04):
+        shading += eyes.window_panes(chance, band.shape, scale)
     band = band * np.exp(shading)
-    if chance.odds(0.09):
+    if chance.odds(0.25):  # Without these, the network takes a smooth and dark vein for a lash.
+        if chance.odds(0.3):
+            band, vessels = (
+                blur(band, 25) * np.exp(chance.clouds(band.shape, 14) * chance.uniform(0, 0.02)),
+                0 * vessels,
+            )
+        cover, bold = eyes.bold_vessels(chance, band.shape, scale)
+        band, vessels = band * np.exp(bold), np.maximum(vessels, cover)
+    if chance.odds(0.06):
         cover = eyes.lashes(
-            chance, band.shape, chance.log_uniform(5, 40) * scale, SIDE * chance.uniform(0.6, 2)
+            chance, band.shape, chance.log_uniform(8, 40) * scale, SIDE * chance.uniform(0.6, 2)
         )
-        band, vessels = band * (1 - cover * chance.uniform(0.5, 0.95)), vessels * ramp(0.7 - cover, 0.3)
+        band, vessels = band * (1 - cover * chance.uniform(0.6, 0.95)), vessels * ramp(0.7 - cover, 0.3)
     if chance.odds(0.05):
         radius, inset = chance.log_uniform(200, 2000) * scale, chance.uniform(10, 0.6 * SIDE)
         beyond = eyes.beyond_an_arc(chance, band.shape, radius, inset)

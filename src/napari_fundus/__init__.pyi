@@ -1,6 +1,7 @@
 from ._version import __version__ as __version__
 from .cohort.running import measure_folder as measure_folder
 from .cohort.running import segment_files as segment_files
+from .console import analyze as analyze
 from .console import branch_at as branch_at
 from .console import calibrate as calibrate
 from .console import compare_optimizers as compare_optimizers
@@ -11,10 +12,13 @@ from .console import field_of_view as field_of_view
 from .console import measure as measure
 from .console import preprocess as preprocess
 from .console import segment as segment
+from .console import swap_class as swap_class
 from .console import trace as trace
+from .console import write_classes as write_classes
 from .console import write_mask as write_mask
 from .eye import Eye as Eye
 from .files.examples import phantom as phantom
+from .files.examples import phantom_eye as phantom_eye
 from .files.examples import retina as retina
 from .files.images import read_image as read_image
 from .files.images import read_photograph as read_photograph

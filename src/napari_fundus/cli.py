@@ -27,6 +27,10 @@ Truth = Annotated[Path | None, Option(help="A folder or a quoted glob of true ma
 Fov = Annotated[Path | None, Option(help="A folder or a quoted glob of field-of-view masks, paired by name.")]
 Workers = Annotated[int | None, Option(help="Number of processes.", show_default="one per core")]
 PixelSize = Annotated[float | None, Option(help="Micrometres per pixel, for the measures.")]
+Ruler = Annotated[
+    str | None, Option(help="Conventional micrometres: disc (1,800 across) or fovea (4,760 from the disc).")
+]
+Table = Annotated[Path | None, Option(help="Your own CSV file, joined to the rows by file name.")]
 SettingsFile = Annotated[
     Path | None, Option(help="A settings file. Flags override it.", rich_help_panel="Settings")
 ]
@@ -111,17 +115,17 @@ def main(
 
 @command()
 def demo(window: Annotated[bool, Option(help="Open napari, where that is possible.")] = True) -> None:
-    """Segment the sample photograph, and write its mask and overlay under the current folder."""
-    from .evaluation.pictures import overlay
+    """Analyse the sample photograph, and write its mask and overlay under the current folder."""
+    from .evaluation.pictures import thumbnail
     from .files.images import encode_picture
     from .files.masks import encode_labels
     from .plugin import launch
 
-    result, folder = nf.segment(nf.retina()), Path("napari-fundus-demo")
-    _say(result)
+    eye, folder = nf.analyze(nf.retina()), Path("napari-fundus-demo")
+    _say(f"{eye.segmentation}\n{eye}")
     for name, data in [
-        ("mask.png", encode_labels(result.mask.view("u1"))),
-        ("overlay.png", encode_picture(overlay(result.image, result.mask))),
+        ("mask.png", encode_labels(eye.vessels.view("u1"))),
+        ("overlay.png", encode_picture(thumbnail(eye, max(eye.fov.shape)))),
     ]:
         path = folder / name
         if path.exists() and path.read_bytes() != data:
@@ -132,7 +136,7 @@ def demo(window: Annotated[bool, Option(help="Open napari, where that is possibl
     if window and (reason := launch.obstacle()):
         _say(f"Not opening napari, as {reason}.")
     elif window:
-        launch.view(result=result)
+        launch.view(eye=eye)
 
 
 @command()
@@ -152,8 +156,12 @@ def segment(
     whole_image: Annotated[
         bool, Option("--whole-image", help="Score outside the field of view too.")
     ] = False,
-    measure: Annotated[bool, Option("--measure", help="Add the measures to the table.")] = False,
+    measure: Annotated[
+        bool, Option("--measure", help="Analyse the whole eye, and add its measures to the table.")
+    ] = False,
     pixel_size_um: PixelSize = None,
+    ruler: Ruler = None,
+    table: Table = None,
     redo: Annotated[
         bool, Option("--redo", help="Remake a folder that has other settings or weights. Edits are kept.")
     ] = False,
@@ -174,6 +182,8 @@ def segment(
             whole_image=whole_image,
             measure=measure,
             pixel_size_um=pixel_size_um,
+            ruler=ruler,
+            table=table,
             redo=redo,
             settings=settings,
             workers=workers,
@@ -188,11 +198,15 @@ def segment(
 def measure(
     out: Annotated[Path, Argument(help="A results folder.")],
     pixel_size_um: PixelSize = None,
+    ruler: Ruler = None,
+    table: Table = None,
     workers: Workers = None,
 ) -> None:
     """Add the measures to a finished results folder, without segmenting again."""
     with _progress("Measuring") as progress:
-        cohort = nf.measure_folder(out, pixel_size_um=pixel_size_um, workers=workers, progress=progress)
+        cohort = nf.measure_folder(
+            out, pixel_size_um=pixel_size_um, ruler=ruler, table=table, workers=workers, progress=progress
+        )
     _say(cohort)
     raise typer.Exit(1 if cohort.failed else 0)
 

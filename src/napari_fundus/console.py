@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping
 from functools import wraps
 from typing import ParamSpec, TypeVar
 
+from . import eye
 from .editing import branches, tracing
 from .evaluation import calibration, scores
 from .files import masks
@@ -43,6 +44,7 @@ def _holds_a_layer(argument: object) -> bool:
     return any(isinstance(part, layers.Layer) for part in parts)
 
 
+analyze = taking_layers(eye.analyze)
 branch_at = taking_layers(branches.branch_at)
 calibrate = taking_layers(calibration.calibrate)
 compare_optimizers = taking_layers(comparison.compare_optimizers)
@@ -53,5 +55,7 @@ field_of_view = taking_layers(pipeline.field_of_view)
 measure = taking_layers(measuring.measure)
 preprocess = taking_layers(pipeline.preprocess)
 segment = taking_layers(pipeline.segment)
+swap_class = taking_layers(branches.swap_class)
 trace = taking_layers(tracing.trace)
+write_classes = taking_layers(masks.write_classes)
 write_mask = taking_layers(masks.write_mask)

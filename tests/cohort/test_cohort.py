@@ -131,9 +131,10 @@ def test_a_finished_cohort_is_measured_without_segmenting(visit, small_phantoms)
     assert MASK.stat().st_mtime_ns == written
     assert rows.unit.tolist() == ["px", "px", "px", "um", "px"]
     assert rows.length.iloc[[0, 3]].tolist() == pytest.approx(
-        nf.measure(result.mask, result.fov).summary["length"] * np.array([1, 20])
+        nf.analyze(result).measures["length"] * np.array([1, 20])
     )
-    assert rows.poor_quality.tolist() == [False] * 4 + [True]
+    assert rows.poor_quality.tolist() == rows.width.isna().tolist() == [False] * 4 + [True]
+    assert "confidence is low" in rows.message.iloc[-1]
     assert not any(PATIENT.encode() in path.read_bytes() for path in Path("out").rglob("*") if path.is_file())
 
 

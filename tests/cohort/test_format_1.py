@@ -13,6 +13,7 @@ from results import edit, holds, table
 
 import napari_fundus as nf
 from napari_fundus.cohort.reviewing import open_case, read_records
+from napari_fundus.cohort.saving import redo_row
 
 STORED = Path(__file__).parents[1] / "stored/format-1"
 EDIT = "results/masks/visit/1.png.png"
@@ -43,13 +44,21 @@ def test_every_row_is_there_to_review():
         assert case.truth is not None
 
 
-def test_it_is_measured_as_it_was():
+def test_it_is_measured_with_the_masks_that_it_has():
     assert nf.measure_folder("results").counts == {"ok": 3}
     old, new = (table(project / "results").iloc[:3] for project in (STORED, Path()))
     assert masks(".") == masks(STORED)
-    assert (new.edited.tolist(), set(new.unit), set(new.message)) == ([False, True, False], {"um"}, {""})
-    for name in ("dice", "density", "length", "width", "quality"):
+    assert (new.edited.tolist(), set(new.unit)) == ([False, True, False], {"um"})
+    assert new.tortuosity.between(1, 1.02).all()
+    for name in ("dice", "quality"):
         assert new[name].tolist() == pytest.approx(old[name].tolist(), rel=0.015)
+
+
+def test_old_measures_are_marked_once_they_stand_beside_new_ones():
+    folder, records = read_records("results")
+    redo_row(folder, records[1].source.name)
+    rows = table("results").query("status == 'ok'")
+    assert rows.message.str.contains("earlier release").sum() == 2
 
 
 @pytest.mark.parametrize("inputs", ["visit", "renamed"])

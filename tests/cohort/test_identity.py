@@ -11,7 +11,8 @@ from results import MASK, edit, holds, is_kept, table
 
 import napari_fundus as nf
 from napari_fundus import networks
-from napari_fundus.cohort.reviewing import open_case, read_records, save_edit
+from napari_fundus.cohort.reviewing import open_case, read_records
+from napari_fundus.cohort.saving import Edit, save_edit
 from napari_fundus.networks import runtime
 
 
@@ -149,7 +150,7 @@ def test_an_open_edit_is_saved_for_its_photograph_whatever_it_is_now_called(visi
     case = open_case(folder, record)
     shutil.move(visit, "renamed")
     nf.segment_files("renamed", "out")
-    saved = save_edit(case, case.labels[::-1].copy(), replacing=case.labels)
+    saved = save_edit(case, Edit(labels=case.labels[::-1].copy())).record
     assert saved.source.name == record.source.name.replace("visit", "renamed")
     assert holds(f"out/masks/{saved.source.name}.png", case.labels[::-1])
 

@@ -1,4 +1,5 @@
 import math
+import tracemalloc
 
 import cv2
 import numpy as np
@@ -25,7 +26,35 @@ def test_one_vessel_at_any_angle(name, angle, width, square_ends):
     area = mask.sum() - (0 if square_ends else math.pi * width**2 / 4)
     assert found.summary["width"] == pytest.approx(area / length, rel=0.03, abs=0.25)
     tortuosity = length / abs(curve[-1] - curve[0])
-    assert found.summary["tortuosity"] == pytest.approx(tortuosity, rel=0.002 if name == "line" else 0.01)
+    assert found.segments.tortuosity[0] == pytest.approx(tortuosity, rel=0.002 if name == "line" else 0.01)
+
+
+@given(angles, widths)
+def test_the_summarys_tortuosity_is_that_of_a_sliding_window(angle, width):
+    line, ring = (
+        nf.measure(shapes.draw([(one, width)], angle)) for one in (CURVES["line"], shapes.arc(400, 300))
+    )
+    half_turn = (800 + width) / 20 / 400 / 2  # The window is a twentieth of the extent.
+    assert line.summary["tortuosity"] == pytest.approx(1, abs=2e-4)
+    assert ring.summary["tortuosity"] == pytest.approx(half_turn / math.sin(half_turn), abs=1.5e-4)
+
+
+def test_side_branches_do_not_change_a_vessels_tortuosity():
+    wave = shapes.wave(900, 20, 9)
+    twigs = [(wave[at] + 1j * shapes.line(40), 3) for at in range(250, 3000, 333)]
+    alone, cut = (nf.measure(shapes.draw([(wave, 12), *more])) for more in ([], twigs))
+    assert len(cut.segments) > 15
+    assert cut.summary["tortuosity"] - 1 == pytest.approx(alone.summary["tortuosity"] - 1, rel=0.15)
+
+
+def test_a_mask_of_noise_is_refused_before_it_takes_much_memory():
+    noise = np.random.default_rng(0).random((1000, 1000)) < 0.5
+    tracemalloc.start()
+    with pytest.raises(ValueError, match="noise"):
+        nf.measure(noise)
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert peak < 200e6
 
 
 @given(angles, widths)

@@ -30,3 +30,22 @@ def image(viewer):
 @pytest.fixture
 def vessels(viewer, image, result):
     return nf.show(result, viewer)
+
+
+@pytest.fixture
+def mouse(viewer, qtbot):
+    """Click on a pixel of a layer, with Qt's own mouse events."""
+    from qtpy.QtCore import QPoint, Qt
+
+    def click(layer, point, drag=0):
+        viewer.scene.camera.zoom, viewer.scene.camera.center = 2, tuple(layer.data_to_world(point))
+        qtbot.wait(30)
+        canvas = viewer.window._qt_viewer.canvas.native
+        centre = canvas.rect().center()
+        qtbot.mousePress(canvas, Qt.MouseButton.LeftButton, pos=centre)
+        if drag:
+            qtbot.wait(30)
+            qtbot.mouseMove(canvas, centre + QPoint(drag, 0))
+        qtbot.mouseRelease(canvas, Qt.MouseButton.LeftButton, pos=centre + QPoint(drag, 0))
+
+    return click

@@ -46,23 +46,6 @@ def test_evaluate_takes_image_layers_and_explains_bad_ones(
     assert "looks like a photograph" in click(widget)
 
 
-def test_measure(viewer, vessels, dock, click, result, tmp_path):
-    widget = dock("Measure")
-    click(widget)
-    assert widget.found.summary == nf.measure(result.mask, result.fov).summary
-    assert len(viewer.layers["phantom vessels branch points"].data) == widget.found.summary["branch_points"]
-    widget.table.clicked.emit(widget.table.model().index(5, 0))
-    line = widget.found.centrelines[5]
-    assert viewer.scene.camera.center[-2:] == pytest.approx((line.min(axis=0) + line.max(axis=0)) / 2)
-    widget.save("segments", tmp_path / "segments.csv")
-    pd.testing.assert_frame_equal(pd.read_csv(tmp_path / "segments.csv"), widget.found.segments)
-
-    vessels.data[250:350, 300:400] = 1
-    widget.region.value = viewer.add_shapes([[300, 350], [40, 45]], shape_type="ellipse")
-    click(widget)
-    assert widget.found.summary["density"] == 1
-
-
 def test_measure_takes_its_unit_from_dicom_and_refuses_bottomhat(
     viewer, dock, click, tmp_path, photo, result
 ):
@@ -71,7 +54,9 @@ def test_measure_takes_its_unit_from_dicom_and_refuses_bottomhat(
     segment, widget = dock("Segment"), dock("Measure")
     click(segment)
     assert "µm" in click(widget)
-    assert widget.found.summary == pytest.approx(nf.measure(result.mask, result.fov, 10).summary)
+    assert widget.found.summary == pytest.approx(
+        dict(nf.analyze(photo, pixel_size_um=10).measures), nan_ok=True
+    )
     segment.form.controls["method"].value = "bottomhat"
     click(segment)
     assert "fixed share" in click(widget)

@@ -26,6 +26,7 @@ def test_moving_on_saves_the_edits_and_redoes_the_row(viewer, widget, click):
     )
     assert click(widget, widget.next_button).startswith("2 of 3")
     assert len(viewer.layers) == 3
+    click(widget, widget.save_button)
     assert np.array_equal(nf.read_mask(f"out/{worst['mask']}"), painted)
     row = pd.read_csv("out/results.csv", index_col="file").loc[worst.file]
     assert row.edited
@@ -41,6 +42,8 @@ def test_edits_stay_open_when_they_cannot_be_saved(viewer, widget, click, monkey
     assert "Permission denied" in click(widget, widget.next_button)
     assert layer in viewer.layers
     assert widget.case.is_edited()
+    assert not viewer.window._qt_window.close()
+    assert "not saved" in widget.runner.outcome.text()
     monkeypatch.undo()  # Closing the viewer saves.
 
 
@@ -50,6 +53,71 @@ def test_a_mask_saved_meanwhile_by_someone_else_is_kept(widget, click):
     click(widget, widget.save_button)
     (kept,) = Path("out/masks").rglob("*edited*")
     assert np.array_equal(nf.read_mask(kept), theirs)
+    assert pd.read_csv("out/results.csv").message.str.contains("Two graders").sum() == 1
+
+
+def test_an_edit_is_saved_unasked_and_one_click_goes_back(widget, click, qtbot):
+    path, painted = Path("out", widget.records[0].row()["mask"]), widget.case.mask.data.copy()
+    automatic = nf.read_mask(path)
+    qtbot.waitUntil(
+        lambda: np.array_equal(nf.read_mask(path), painted) and not widget.runner.busy, timeout=20_000
+    )
+    assert np.array_equal(nf.read_mask(str(path).replace("masks", "automatic")), automatic)
+    click(widget, widget.revert_button)
+    assert np.array_equal(widget.case.mask.data, automatic)
+    assert np.array_equal(nf.read_mask(path), automatic)
+    assert np.array_equal(nf.read_mask(next(path.parent.glob("*edited*"))), painted)
+    assert not pd.read_csv("out/results.csv").edited.any()
+
+
+def test_corrections_to_segments_own_layer_are_saved(viewer, widget, click, dock):
+    path, first = Path("out", widget.records[0].row()["mask"]), widget.case.mask.data.copy()
+    click(widget, widget.save_button)
+    click(dock("Segment"))
+    (layer := viewer.layers[-1]).paint((100, 100), 1)
+    second = layer.data.copy()
+    click(widget, widget.next_button)
+    assert np.array_equal(nf.read_mask(path), second)
+    assert np.array_equal(nf.read_mask(next(path.parent.glob("*edited*"))), first)
+    assert len(viewer.layers) == 3
+
+
+def test_a_whole_review_with_keys_and_mouse(viewer, visit, dock, click, mouse, qtbot):
+    from qtpy.QtCore import Qt
+
+    def press(target, key):
+        qtbot.keyClick(target, key)
+        qtbot.waitUntil(lambda: not widget.runner.busy, timeout=30_000)
+
+    widget, canvas = dock("Batch"), viewer.window._qt_viewer.canvas.native
+    widget.photographs.value, widget.out.value, widget.measure.value = visit, "out", True
+    click(widget)
+    widget.grader.value, widget.show_only.value = "first grader", "unseen"
+    qtbot.wait(50)
+    press(widget.table, "n")
+    names, layer, before = [one.source.name for one in widget.records], widget.case.mask, widget.case.case.eye
+    layer.opacity, layer.brush_size = 0.3, 4
+    press(canvas, "w")
+    mouse(layer, next(one for one in before.measurements.trunks if one.label == 2).points[0])
+    qtbot.waitUntil(lambda: widget.case.case.eye is not before and not widget.runner.busy, timeout=20_000)
+    swapped = widget.case.case.eye.measures["avr"]
+    assert swapped > before.measures["avr"]
+    assert f"AVR {swapped:.2f}" in widget.figures.text()
+    press(viewer.window._qt_viewer.layers, "a")
+    qtbot.keyClicks(widget.comment.native, "=a lash")
+    press(widget.comment.native, Qt.Key.Key_Return)
+    press(widget.table, "u")
+    click(widget, widget.save_button)
+    assert (widget.case.mask, layer.opacity, layer.brush_size) == (layer, 0.3, 4)
+    assert [one.source.name for one in widget.listed] == names[2:]
+
+    nf.segment_files(visit, "out", threshold_shift=5, redo=True)
+    rows = pd.read_csv("out/results.csv", index_col="file", keep_default_na=False).loc[names]
+    assert rows.verdict.tolist() == ["accepted", "ungradable", ""]
+    assert (rows.comment.iloc[1], rows.grader.iloc[0]) == ("'=a lash", "first grader")
+    assert rows.edited.tolist() == [True, False, False]
+    assert float(rows.avr.iloc[0]) == pytest.approx(swapped, rel=0.02)
+    assert "1 ungradable (=a lash: 1)" in Path("out/methods.md").read_text(encoding="utf-8")
 
 
 def test_segment_never_replaces_a_saved_mask(widget, click, dock):

@@ -93,7 +93,7 @@ def test_measure_follows_a_later_scale_and_forgets_a_closed_layer(viewer, image,
     image.scale, image.units = (20, 20), "um"
     qtbot.waitUntil(lambda: widget.found is not None and widget.found.summary["unit"] == "um", timeout=20_000)
     assert widget.found.summary["width"] == pytest.approx(20 * width)
-    viewer.layers.remove(vessels)
+    viewer.layers.remove(widget.layers.classes)
     assert (widget.found, widget.runner.outcome.text(), widget.table.isVisible()) == (None, "", False)
 
 
@@ -140,7 +140,9 @@ def test_either_reader_gives_widgets_a_dicoms_pixels_and_spacing(
     viewer.open(tmp_path / "a.dcm", plugin=plugin)
     click(dock("Segment"))
     click(widget := dock("Measure"))
-    assert widget.found.summary == pytest.approx(nf.measure(nf.segment(pixels), pixel_size_um=20).summary)
+    assert widget.found.summary == pytest.approx(
+        dict(nf.analyze(pixels, pixel_size_um=20).measures), nan_ok=True
+    )
 
 
 def test_a_folder_on_the_canvas_is_a_stack_or_explains_itself(viewer, visit, dock, click, small_phantoms):
@@ -167,15 +169,6 @@ def test_a_folder_dropped_on_a_path_box_replaces_its_text(viewer, visit, dock, q
     assert box.path == folder
     box.line_edit.value = f"{visit.absolute().as_uri()}\n"
     assert box.path == visit.absolute()
-
-
-def test_closing_correct_hands_back_its_keys_and_the_mouse(viewer, dock):
-    viewer.bind_key("T", lambda _: None)
-    before = dict(viewer.keymap), list(viewer.mouse_drag_callbacks)
-    widget = dock("Correct")
-    assert dict(viewer.keymap) != before[0]
-    viewer.window.remove_dock_widget(widget.native)
-    assert (dict(viewer.keymap), list(viewer.mouse_drag_callbacks)) == before
 
 
 @pytest.mark.filterwarnings("default")

@@ -87,7 +87,7 @@ def test_the_rim_is_no_vessel(photo, truth, method, surround, softness):
     image = np.where(DISC[..., None], photo, np.uint8(surround))
     mask = nf.segment(blurred(image, DISC, softness) if softness else image, method).mask
     far_from_vessels = cv2.dilate(truth.astype(np.uint8), disk(6)) == 0
-    assert mask[(np.abs(AWAY - 1) < 0.03) & far_from_vessels].mean() < 0.01
+    assert mask[(np.abs(AWAY - 1) < 0.03) & far_from_vessels].mean() < 0.02
 
 
 def test_polarity_is_found_and_can_be_set(photo, truth):

@@ -1,28 +1,32 @@
 """The scores and measures in an input's row."""
 
+from dataclasses import replace
 from typing import Any
 
 from ..core.errors import explain
 from ..core.masks import as_vessels
-from ..evaluation.scores import evaluate
-from ..eye import Eye
-from ..files.masks import read_mask
-from .records import MEASURE_COLUMNS, SCORE_COLUMNS, Outcome, Record, Status
+from ..evaluation.scores import Scorer
+from ..eye import FILE, Eye
+from ..files.masks import read_truth
+from ..networks import anatomy_fingerprint
+from .columns import CLASS_SCORE, SCORE
+from .records import Outcome, Record, Status
 
 
-def outcome_of(eye: Eye, record: Record, edited: bool, is_poor: bool, notes: list[str]) -> Outcome:
+def outcome_of(eye: Eye, record: Record, edited: bool, notes: list[str]) -> Outcome:
     """Work out the figures that a record asks for. Each that is left out gets its reason, after the `notes`."""
-    notes, status, scores, measures = [*notes], Status.OK, {}, {}
+    notes, outcome = [*notes], Outcome(Status.OK, has_mask=True, edited=edited, side=eye.side)
     try:
         if edited:
             as_vessels(eye.vessels, "edited mask", fov=eye.fov)
-        scores = _scores(eye, record, notes)
+        outcome = replace(outcome, scores=_scores(eye, record, notes))
         if record.requested.measure:
-            measures = _measures(eye, is_poor and not edited, notes)
+            measures, why = _measures(eye, notes), eye.measurements.reasons.get("avr", "")
+            outcome = replace(outcome, measures=measures, measured_by=anatomy_fingerprint(), why_no_avr=why)
     except ValueError as error:
-        status = Status.ERROR
+        outcome = replace(outcome, status=Status.ERROR)
         notes.append(explain(error))
-    return Outcome(status, " ".join(filter(None, notes)), True, edited, eye.side, scores, measures)
+    return replace(outcome, message=" ".join(filter(None, notes)))
 
 
 def _scores(eye: Eye, record: Record, notes: list[str]) -> dict[str, Any]:
@@ -30,18 +34,28 @@ def _scores(eye: Eye, record: Record, notes: list[str]) -> dict[str, Any]:
         notes += ["Not scored, as no truth pairs with it."] if record.requested.expects_truth else []
         return {}
     try:
-        truth = as_vessels(read_mask(record.source.truth, eye), "truth", eye.fov.shape, eye.fov)
+        mask, classes = read_truth(record.source.truth, eye.photograph)
+        truth = as_vessels(mask, "truth", eye.fov.shape, eye.fov)
     except ValueError as error:
         notes.append(f"Not scored. {explain(error)}")
         return {}
-    scores = evaluate(eye.vessels, truth, None if record.requested.whole_image else eye.fov)
-    return {name: getattr(scores, name) for name in SCORE_COLUMNS}
+    has_classes = classes is not None and (eye := eye.completed()).arteries is not None
+    scorer = Scorer(truth, None if record.requested.whole_image else eye.fov, classes)
+    scores = scorer.scores(eye.vessels, eye.classes if has_classes else None)
+    return {name: getattr(scores, name) for name in (*SCORE, *[*CLASS_SCORE] * has_classes)}
 
 
-def _measures(eye: Eye, is_poor: bool, notes: list[str]) -> dict[str, Any]:
-    if eye.unmeasurable:
-        notes.append(f"Not measured: {eye.unmeasurable}. Correct the mask, or use another method.")
-        return dict.fromkeys(MEASURE_COLUMNS)
-    notes += ["The mask is too poor for its measures to be trusted."] if is_poor else []
+def _measures(eye: Eye, notes: list[str]) -> dict[str, Any]:
+    measures = {**eye.measures, "pixel_size_um": eye.pixel_size.um}
+    for part, place in [("disc", eye.disc and eye.disc.centre), ("fovea", eye.fovea)]:
+        measures |= dict(zip((f"{part}_row", f"{part}_column"), place or (None, None), strict=True))
+    note = measures.pop("note")
+    notes.append(
+        f"Not measured: {eye.unmeasurable}. Correct the mask, or use another method."
+        if eye.unmeasurable
+        else note
+    )
     notes.append(eye.pixel_size.note)
-    return {**eye.measures, "pixel_size_um": eye.pixel_size.um}
+    if eye.parts["side"].maker == FILE and (ours := eye.found_side()) not in (None, eye.side):
+        notes.append(f"Its file says that it is a {eye.side} eye, but it looks like a {ours} one.")
+    return measures

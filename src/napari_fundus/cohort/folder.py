@@ -12,7 +12,15 @@ from .migrations import FORMAT_VERSION, steps_from
 from .recipe import Recipe
 
 DESCRIPTION, DATABASE, TABLE = "napari-fundus.json", "records.sqlite", "results.csv"
-MASKS, KEPT, SHEET = "masks", "kept-edits", "sheet"
+SEGMENTS, COLUMNS, METHODS, CHANGES = "segments.csv", "columns.csv", "methods.md", "changes.csv"
+FOLDERS = MASKS, AUTOMATIC, EYES, GRADES, KEPT, SHEET = (
+    "masks",
+    "automatic",
+    "eyes",
+    "grades",
+    "kept-edits",
+    "sheet",
+)
 
 
 @dataclass(frozen=True)
@@ -41,7 +49,7 @@ class Folder:
     def read_or_start(cls, path: Path, settings: Settings) -> "Folder":
         if os.path.exists(path / DESCRIPTION):
             return cls.read(path)
-        if taken := [name for name in (MASKS, KEPT, SHEET) if any((path / name).glob("*"))]:
+        if taken := [name for name in FOLDERS if any((path / name).glob("*"))]:
             raise ValueError(
                 f"{path} has a folder {taken[0]} that is not ours: choose another results folder."
             )
@@ -70,7 +78,9 @@ class Folder:
             "settings": asdict(self.settings),
         }
         stored |= {"networks": self.recipe.networks, "earlier_recipes": self.earlier_recipes}
-        declare_outputs(self.path, MASKS, KEPT, SHEET, DESCRIPTION, DATABASE, TABLE)
+        declare_outputs(
+            self.path, *FOLDERS, DESCRIPTION, DATABASE, TABLE, SEGMENTS, COLUMNS, METHODS, CHANGES
+        )
         write_atomically(self.path / DESCRIPTION, json.dumps(stored, indent=2).encode(), durable=True)
 
     @property
@@ -82,3 +92,27 @@ class Folder:
 
     def thumbnail(self, name: str) -> Path:
         return self.path / SHEET / "overlays" / f"{name}.jpg"
+
+    def automatic(self, name: str) -> Path:
+        """Return where our own mask is kept while an edit has its place."""
+        return self.path / AUTOMATIC / f"{name}.png"
+
+    def classes(self, name: str) -> Path:
+        return self.path / EYES / f"{name}.png"
+
+    def parts(self, name: str) -> Path:
+        return self.path / EYES / f"{name}.json"
+
+    def segments(self, name: str) -> Path:
+        return self.path / EYES / f"{name}.csv"
+
+    def grade(self, name: str) -> Path:
+        return self.path / GRADES / f"{name}.json"
+
+    def editable(self, name: str) -> dict[str, Path]:
+        """Return, by role, the files of an input that may hold a grader's work."""
+        return {"mask": self.mask(name), "classes": self.classes(name), "grade": self.grade(name)}
+
+    def derived(self, name: str) -> dict[str, Path]:
+        """Return, by role, those that can be made again."""
+        return {role: getattr(self, role)(name) for role in ("thumbnail", "automatic", "parts", "segments")}

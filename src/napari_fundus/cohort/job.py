@@ -4,17 +4,19 @@ import errno
 import os
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import NamedTuple
 
 from ..core.errors import NotAPhotographError, explain
 from ..core.masks import as_mask, as_region
 from ..core.orientation import upright
 from ..core.photographs import Photograph, as_photograph
-from ..core.types import Labels, Mask
+from ..core.types import Labels, Mask, Picture
 from ..evaluation.pictures import thumbnail
-from ..eye import USER, Eye, Maker, Part, field_maker, vessels_maker
+from ..eye import USER, Eye, Maker, Part, vessels_maker
 from ..files.images import encode_picture, read_photograph
 from ..files.masks import read_mask
 from ..files.writing import write_atomically
+from ..networks import FIELD
 from ..vessels.confidence import is_poor
 from ..vessels.field import find_field
 from ..vessels.pipeline import segment
@@ -22,7 +24,9 @@ from ..vessels.results import Segmentation
 from .figures import outcome_of
 from .fingerprints import FileState, digest, labels_digest
 from .folder import Folder
+from .grades import ACCEPTED, Grade
 from .records import AutomaticMask, Findings, Outcome, Record, Status
+from .stored_eyes import edited_classes, store_eye, with_classes
 from .stored_masks import StoredMask
 
 # What a system says of a name that it cannot take. For a path that is too long, Windows says ENOENT.
@@ -48,19 +52,25 @@ class Job:
     record: Record
     may_segment: bool = True
     token: Path | None = None
+    may_take_back: bool = True
 
     def files(self, *roles: str) -> dict[str, FileState]:
         """Return the state of those of the record's files that are there: all, or the ones with these roles."""
         source, folder = self.record.source, self.folder
         paths = {"image": source.image, "truth": source.truth, "fov": source.fov}
-        paths |= {"mask": str(folder.mask(source.name)), "thumbnail": str(folder.thumbnail(source.name))}
+        paths |= {
+            role: str(path)
+            for role, path in (folder.editable(source.name) | folder.derived(source.name)).items()
+        }
         states = {role: FileState.of(paths[role], self.record.files.get(role)) for role in roles or paths}
         return {role: state for role, state in states.items() if state}
 
     def reused(self) -> Record | None:
         """Return the record, with its files' new stamps, if its outcome still holds."""
         record = self.record
-        if not record.is_settled or (record.automatic and record.automatic.recipe != self.folder.recipe.key):
+        if not (record.is_settled and record.is_measured_today) or (
+            record.automatic and record.automatic.recipe != self.folder.recipe.key
+        ):
             return None
         files = self.files()
         contents = [{role: state.content for role, state in one.items()} for one in (files, record.files)]
@@ -101,32 +111,91 @@ def _updated(job: Job) -> Record:
     inputs = job.files("image", "truth", "fov")
     photograph = as_photograph(read_photograph(source.image))
     fov = as_region(read_mask(source.fov, photograph), photograph.image.shape) if source.fov else None
-    eye, automatic, is_current = _eye(job, photograph, fov, notes)
+    found = _mask(job, photograph, fov, notes)
 
-    picture = upright(thumbnail(eye.image, eye.vessels, eye.fov), photograph.orientation)
-    write_atomically(job.folder.thumbnail(source.name), encode_picture(picture, ".jpg"), job.folder.path)
-    findings = automatic.findings
-    edited, poor = eye.parts["vessels"].maker == USER, is_poor(findings.confidence, findings.quality)
-    outcome = outcome_of(eye, job.record, edited, poor, notes)
+    folder, record = job.folder, replace(job.record, automatic=found.automatic)
+    grade = Grade.read(folder.grade(source.name))
+    eye = stored_eye(
+        folder, record, photograph, found.fov, found.labels, found.is_edited, found.classes, grade
+    )
+    eye = eye.completed() if record.requested.measure else eye
+    picture = upright(thumbnail(eye), photograph.orientation)
+    write_atomically(folder.thumbnail(source.name), encode_picture(picture, ".jpg"), folder.path)
+    is_edited = found.is_edited or found.classes is not None or bool(grade.landmarks)
+    outcome = outcome_of(eye, record, is_edited, [*notes, *grade.clashes])
+    if outcome.measures:
+        store_eye(folder, source.name, eye)
     return replace(
-        job.record,
-        files=inputs | job.files("mask", "thumbnail"),
-        automatic=automatic,
+        record,
+        files=inputs | job.files(*folder.editable(source.name), *folder.derived(source.name)),
         outcome=outcome,
-        is_settled=is_current and outcome.status == Status.OK,
+        verdict=grade.cells(),
+        is_settled=found.is_current and outcome.status == Status.OK,
         note="",
     )
 
 
-def _eye(
-    job: Job, photograph: Photograph, fov: Mask | None, notes: list[str]
-) -> tuple[Eye, AutomaticMask, bool]:
-    """Return the eye with the mask that counts, our own last mask, and whether that is still the one we'd make."""
+def stored_eye(
+    folder: Folder,
+    record: Record,
+    photograph: Photograph,
+    fov: Mask,
+    labels: Labels,
+    is_edited: bool,
+    classes: Picture | None,
+    grade: Grade,
+) -> Eye:
+    """Return the eye that an input's stored mask, any edited classes and its grader's landmarks make."""
+    automatic, shape = record.automatic, photograph.image.shape
+    assert automatic is not None
+    vessels = as_mask(labels != 0, "edited mask", shape)
+    parts = {
+        "fov": Part(fov, USER if record.source.fov else Maker.of(FIELD)),
+        "vessels": Part(vessels, USER if is_edited else Maker(automatic.method, automatic.fingerprint)),
+    }
+    if classes is not None:
+        # With an untouched mask, the edited classes say where the vessels are too.
+        lit = as_mask(classes != 0, "picture of arteries and veins", shape)
+        parts |= with_classes(classes) | ({} if is_edited else {"vessels": Part(lit, USER)})
+    findings, ruler = automatic.findings, record.requested.ruler
+    size = None if ruler else record.own_pixel_size_um or record.requested.pixel_size_um
+    poor = is_poor(findings.confidence, findings.quality) and grade.verdict != ACCEPTED
+    eye = Eye(
+        photograph,
+        parts,
+        findings.field_diameter,
+        folder.settings,
+        None,
+        size,
+        ruler,
+        findings.polarity,
+        poor,
+    )
+    return eye.edited(**grade.landmarks)
+
+
+class FoundMask(NamedTuple):
+    """The mask that counts, with any edited classes; our own last mask, and whether that is still the one we'd make."""
+
+    fov: Mask
+    labels: Labels
+    is_edited: bool
+    classes: Picture | None
+    automatic: AutomaticMask
+    is_current: bool
+
+
+def _mask(job: Job, photograph: Photograph, fov: Mask | None, notes: list[str]) -> FoundMask:
     folder, photograph_key = job.folder, digest(photograph.image)
     inputs_key = photograph_key if fov is None else digest(photograph.image, fov)
     place = _place_for(job, {photograph_key, inputs_key}, notes)
     labels, automatic = place.read(photograph, notes), place.automatic
-    if labels is None and job.may_segment and place.take_back(photograph_key, inputs_key):
+    if (
+        labels is None
+        and job.may_segment
+        and job.may_take_back
+        and place.take_back(photograph_key, inputs_key)
+    ):
         labels = place.read(photograph, notes)
     elif labels is not None and automatic is None and not place.is_ours(labels):
         notes.append("A mask of unknown origin was here already, and is kept: delete it to have it redone.")
@@ -134,26 +203,21 @@ def _eye(
 
     is_current = _is_current(automatic, inputs_key, folder, None if edited else labels) and labels is not None
     region = fov
-    if job.may_segment and not is_current:
+    if job.may_segment and (not is_current or (edited and not os.path.exists(folder.automatic(place.name)))):
         result = segment(photograph, fov=fov, settings=folder.settings)
         automatic = _described(result, photograph_key, inputs_key, folder)
         region, is_current = result.fov, True
-        if not edited:
-            place.write_ours(labels := result.mask.view("u1"), photograph)
+        place.write_ours(result.mask.view("u1"), photograph, beside_an_edit=edited)
+        labels = labels if edited else result.mask.view("u1")
     if labels is None or automatic is None:
         raise ValueError("There is no mask yet: segment this photograph.")
     if not (is_current or edited):
         notes.append("This mask was made with earlier settings or another field of view: segment it again.")
-
-    vessels = as_mask(labels != 0, "edited mask", photograph.image.shape)
     region = find_field(photograph.image).mask if region is None else region
-    parts = {
-        "fov": Part(region, field_maker() if fov is None else USER),
-        "vessels": Part(vessels, USER if edited else Maker(automatic.method, automatic.fingerprint)),
-    }
-    diameter, size = automatic.findings.field_diameter, job.record.requested.pixel_size_um
-    eye = Eye(photograph, parts, diameter, folder.settings, pixel_size_um=size)
-    return eye, replace(automatic, photograph=photograph_key), is_current
+    classes = edited_classes(folder, place.name, photograph)
+    return FoundMask(
+        region, labels, edited, classes, replace(automatic, photograph=photograph_key), is_current
+    )
 
 
 def _place_for(job: Job, keys: set[str], notes: list[str]) -> StoredMask:

@@ -28,11 +28,14 @@ class Ledger:
 
     @classmethod
     @contextmanager
-    def open(cls, path: Path) -> Iterator["Ledger"]:
-        """Hold a folder's records, in today's format, and keep other runs out until the block ends."""
+    def open(cls, path: Path, patience: float = 1) -> Iterator["Ledger"]:
+        """Hold a folder's records, in today's format, and keep other runs out until the block ends.
+
+        `patience` is the seconds to wait for another run to let go.
+        """
         Folder.read(path)  # Before a database is made in some other folder.
         try:
-            with closing(sqlite3.connect(path / DATABASE, timeout=1)) as database:
+            with closing(sqlite3.connect(path / DATABASE, timeout=patience)) as database:
                 database.executescript(f"PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE; {SCHEMA} COMMIT;")
                 ledger = cls(Folder.read(path), database)
                 ledger._migrate()

@@ -7,19 +7,10 @@ from dataclasses import asdict, dataclass, field
 from enum import StrEnum
 from typing import Any
 
-from ..evaluation.scores import SCORES
 from ..files.sources import Source
-from ..measures.table import SUMMARY_COLUMNS
+from ..networks import anatomy_fingerprint
 from ..vessels.confidence import is_poor
 from .fingerprints import FileState
-
-BASIC_COLUMNS = ("file", "status", "message", "edited", "confidence", "quality", "poor_quality")
-SCORE_COLUMNS = ("region", *SCORES)
-MEASURE_COLUMNS = (*SUMMARY_COLUMNS, "pixel_size_um")
-DETAIL_COLUMNS = (
-    *("side", "mask", "field_diameter", "polarity", "mse", "optimal_mse"),
-    *("source", "truth", "fov", "version"),
-)
 
 
 class Status(StrEnum):
@@ -38,6 +29,7 @@ class RequestedFigures:
     measure: bool = False
     pixel_size_um: float | None = None
     expects_truth: bool = False
+    ruler: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -84,7 +76,7 @@ class AutomaticMask:
 
 @dataclass(frozen=True, slots=True)
 class Outcome:
-    """The figures of one input, or why it has none."""
+    """The figures of one input, or why it has none. `measured_by` is the fingerprint of the anatomy's networks."""
 
     status: Status
     message: str = ""
@@ -93,6 +85,8 @@ class Outcome:
     side: str | None = None
     scores: Mapping[str, Any] = field(default_factory=dict)
     measures: Mapping[str, Any] = field(default_factory=dict)
+    measured_by: str = ""
+    why_no_avr: str = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -111,6 +105,8 @@ class Record:
         Whether it has a row. Format 1 hid inputs that might only have been unplugged.
     note
         What its next row must say of something that was done before the job.
+    verdict, cells, own_pixel_size_um
+        The grader's cells of its row, those from the user's table, and the pixel size in that table.
     """
 
     source: Source
@@ -123,6 +119,20 @@ class Record:
     is_settled: bool = False
     is_listed: bool = True
     note: str = ""
+    verdict: Mapping[str, str] = field(default_factory=dict)
+    cells: Mapping[str, str] = field(default_factory=dict)
+    own_pixel_size_um: float | None = None
+
+    @property
+    def is_measured_today(self) -> bool:
+        """Whether any measures that it has are those that this release would give."""
+        return not self.outcome.measures or self.outcome.measured_by == anatomy_fingerprint()
+
+    @property
+    def is_flagged(self) -> bool:
+        """Whether its row has a warning that a grader should look into."""
+        row = self.row()
+        return bool(row["status"] == Status.ERROR or row["message"] or row.get("poor_quality"))
 
     @property
     def content(self) -> str | None:
@@ -151,7 +161,7 @@ class Record:
             findings = self.automatic.findings
             cells |= asdict(findings) | {"poor_quality": is_poor(findings.confidence, findings.quality)}
             cells |= {"edited": outcome.edited, "mask": f"masks/{source.name}.png"}
-        return {**cells, **outcome.scores, **outcome.measures}
+        return {**self.cells, **cells, **self.verdict, **outcome.scores, **outcome.measures}
 
     def to_json(self) -> str:
         return json.dumps(asdict(self))

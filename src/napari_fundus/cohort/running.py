@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import closing
 from dataclasses import replace
 from itertools import chain
-from typing import Unpack
+from typing import Any, Unpack
 
 from ..core.progress import Progress, quietly
 from ..core.types import PathLike
@@ -19,6 +19,7 @@ from ..files.writing import PARTIAL
 from ..vessels.settings import Changes, SettingsLike, including, resolve
 from .folder import Folder
 from .job import Job, run
+from .joining import Join, join_table
 from .ledger import Ledger
 from .locating import found_in, known_by_its_own_pixels
 from .publishing import publish
@@ -36,6 +37,8 @@ def segment_files(
     whole_image: bool = False,
     measure: bool = False,
     pixel_size_um: float | None = None,
+    ruler: str | None = None,
+    table: PathLike | None = None,
     redo: bool = False,
     method: str | None = None,
     optimizer: str | None = None,
@@ -53,8 +56,10 @@ def segment_files(
         A folder or a glob of masks, which are paired with the photographs by name.
     whole_image
         Score over the whole image, not inside the field of view.
-    measure, pixel_size_um
-        Add the measures to the table, in micrometres if the size is given here or in a DICOM file.
+    measure, pixel_size_um, ruler
+        Analyse and measure the whole eye. Lengths are in micrometres as for `analyze`.
+    table
+        A CSV file whose columns are joined to the rows by file name. One headed pixel_size_um sets each one's size.
     redo
         If the folder was made with other settings or weights, remake all its masks. Every edit is kept.
     workers, scheduler
@@ -63,10 +68,11 @@ def segment_files(
         As for `segment`.
     """
     settings = resolve(settings, including(changes, method=method, optimizer=optimizer))
-    check_pixel_size(pixel_size_um)
+    check_pixel_size(pixel_size_um, ruler)
     passed_over = Counter[str]()
     sources = find_images(paths, truth, fov, lambda path: passed_over.update([path.suffix.lower()]))
-    asked = RequestedFigures(whole_image, measure, pixel_size_um, expects_truth=bool(truth))
+    asked = RequestedFigures(whole_image, measure, pixel_size_um, bool(truth), ruler)
+    join = join_table(table, {source.name: source.image for source in sources}) if table else None
 
     with Ledger.open(Folder.read_or_start(absolute(out), settings).path) as ledger:
         folder = ledger.folder.making(settings, redo)
@@ -84,9 +90,8 @@ def segment_files(
             )
             source = replace(source, truth=source.truth if truth else old.source.truth)
             source = replace(source, fov=source.fov if fov else old.source.fov)
-            return _revised(
-                known_by_its_own_pixels(old, source), source, _merged(old.requested, asked), folder
-            )
+            old = _joined(known_by_its_own_pixels(old, source), join)
+            return _revised(old, source, _merged(old.requested, asked), folder)
 
         # The folder's other photographs are remade too, where they can be reached.
         names = {source.name for source in sources}
@@ -95,18 +100,22 @@ def segment_files(
         cohort = _carry_out(ledger, records, len(sources) + len(others), True, workers, scheduler, progress)
     given = [name for name, pattern in [("truth", truth), ("fov", fov)] if pattern]
     unpaired = Counter(name for source in sources for name in given if getattr(source, name) is None)
-    return replace(cohort, passed_over=passed_over, unpaired=unpaired)
+    return replace(
+        cohort, passed_over=passed_over, unpaired=unpaired, mismatches=join.remarks if join else ()
+    )
 
 
 def measure_folder(
     out: PathLike,
     *,
     pixel_size_um: float | None = None,
+    ruler: str | None = None,
+    table: PathLike | None = None,
     workers: int | None = None,
     progress: Progress = quietly,
 ) -> Cohort:
-    """Add the measures to a finished results folder, without segmenting again."""
-    check_pixel_size(pixel_size_um)
+    """Add the measures to a finished results folder, without segmenting again. The arguments are `segment_files`'s."""
+    check_pixel_size(pixel_size_um, ruler)
     with Ledger.open(absolute(out)) as ledger:
         sources = [record.source for record in ledger.records() if record.automatic]
         if sources and not any(os.path.exists(source.image) for source in sources):
@@ -115,12 +124,24 @@ def measure_folder(
                 "drive in, or run segment on their new place with --measure, which keeps the masks."
             )
 
+        join = join_table(table, {source.name: source.image for source in sources}) if table else None
+
         def planned(old: Record) -> Record:
-            asked = replace(old.requested, measure=True, pixel_size_um=pixel_size_um)
-            return _revised(old, old.source, _merged(old.requested, asked), ledger.folder)
+            asked = replace(old.requested, measure=True, pixel_size_um=pixel_size_um, ruler=ruler)
+            return _revised(_joined(old, join), old.source, _merged(old.requested, asked), ledger.folder)
 
         records = map(planned, filter(None, (ledger.get(source.name) for source in sources)))
-        return _carry_out(ledger, records, len(sources), False, workers, None, progress)
+        cohort = _carry_out(ledger, records, len(sources), False, workers, None, progress)
+    return replace(cohort, mismatches=join.remarks if join else ())
+
+
+def _joined(record: Record, join: Join | None) -> Record:
+    """Give a record its row of a new table, in place of any earlier one's. Another pixel size unsettles its figures."""
+    if join is None:
+        return record
+    size, cells = join.pixel_sizes.get(record.source.name), join.cells.get(record.source.name, {})
+    is_settled = record.is_settled and size == record.own_pixel_size_um
+    return replace(record, cells=cells, own_pixel_size_um=size, is_settled=is_settled)
 
 
 def _top(source: Source) -> str:
@@ -131,17 +152,22 @@ def _top(source: Source) -> str:
 def _earlier_requests(ledger: Ledger) -> dict[str | None, RequestedFigures]:
     """Return what a new input inherits: by the folder that it is found through, and else (None) from them all.
 
-    A pixel size is handed on only by inputs that agree on it, since they may come from several cameras.
+    A pixel size or a ruler is handed on only by inputs that agree on it, since they may come from several cameras.
     """
     seen: dict[str | None, set[RequestedFigures]] = {}
     for record in ledger.records():
         for group in (_top(record.source), None) if record.automatic else ():
             seen.setdefault(group, set()).add(record.requested)
-    sizes = {group: {one.pixel_size_um for one in requests} for group, requests in seen.items()}
+
+    def agreed(requests: set[RequestedFigures], name: str) -> Any:
+        values = {getattr(one, name) for one in requests}
+        return values.pop() if len(values) == 1 else None
+
     return {
         group: RequestedFigures(
             measure=any(one.measure for one in requests),
-            pixel_size_um=sizes[group].pop() if len(sizes[group]) == 1 else None,
+            pixel_size_um=agreed(requests, "pixel_size_um"),
+            ruler=agreed(requests, "ruler"),
         )
         for group, requests in seen.items()
     }
@@ -151,7 +177,8 @@ def _merged(old: RequestedFigures, new: RequestedFigures) -> RequestedFigures:
     return replace(
         new,
         measure=new.measure or old.measure,
-        pixel_size_um=new.pixel_size_um or old.pixel_size_um,
+        pixel_size_um=None if new.ruler else new.pixel_size_um or old.pixel_size_um,
+        ruler=None if new.pixel_size_um else new.ruler or old.ruler,
         expects_truth=new.expects_truth or old.expects_truth,
     )
 

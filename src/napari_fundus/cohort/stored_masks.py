@@ -1,4 +1,4 @@
-"""The masks in a results folder: whose each is, and how an edit outlives its place."""
+"""The mask of each input, with the files that go with it: whose each is, and how an edit outlives its place."""
 
 import os
 from contextlib import suppress
@@ -12,6 +12,7 @@ from ..files.writing import unused_path, write_atomically
 from .fingerprints import labels_digest
 from .folder import KEPT, Folder
 from .records import AutomaticMask
+from .stored_eyes import edited_classes
 
 
 @dataclass(frozen=True)
@@ -43,67 +44,97 @@ class StoredMask:
         is_signed = remark_in(self.path) in (f"{recipe} {digest}" for recipe in recipes)
         return (is_recorded or is_signed) and is_black_and_white(self.path)
 
-    def write_ours(self, labels: Labels, photograph: Photograph) -> None:
-        signature = f"{self.folder.recipe.key} {labels_digest(labels)}"
-        write_atomically(
-            self.path, encode_labels(labels, photograph.orientation, signature), self.folder.path
+    def is_edit(self, role: str) -> bool:
+        """Tell whether one of the editable files is there, and is someone else's."""
+        if not os.path.exists(self.folder.editable(self.name)[role]):
+            return False
+        try:
+            if role == "mask":
+                return not self.is_ours(read_labels(self.path))
+            return role == "grade" or edited_classes(self.folder, self.name) is not None
+        except ValueError:
+            return True
+
+    def write_ours(self, labels: Labels, photograph: Photograph, beside_an_edit: bool = False) -> None:
+        signature, path = (
+            f"{self.folder.recipe.key} {labels_digest(labels)}",
+            self.folder.automatic(self.name),
         )
+        data = encode_labels(labels, photograph.orientation, signature)
+        write_atomically(path if beside_an_edit else self.path, data, self.folder.path)
+        if not beside_an_edit and os.path.exists(path):
+            path.unlink()
+
+    def keep_automatic(self) -> None:
+        """Copy our own mask, before an edit takes its place."""
+        if os.path.exists(self.path) and not self.is_edit("mask"):
+            write_atomically(self.folder.automatic(self.name), self.path.read_bytes(), self.folder.path)
 
     @property
     def shelf(self) -> Path:
         """The folder that keeps the edits of its photograph, while that is away."""
         return self._shelf(self.automatic.photograph if self.automatic else "unknown")
 
+    def on_shelf(self, role: str, prefix: str = "") -> Path:
+        """Return where one of the editable files is kept on the shelf."""
+        return _part_of(self.shelf, role) / (prefix + self.folder.editable(self.name)[role].name)
+
     def release(self) -> str:
-        """Clear the place, since its photograph has gone. An edit goes to the shelf, and the note says so."""
-        note = ""
-        with suppress(OSError):
-            self.folder.thumbnail(self.name).unlink()
-        if os.path.exists(self.path):
-            try:
-                is_ours = self.is_ours(read_labels(self.path))
-            except ValueError:
-                is_ours = False
-            if is_ours:
-                self.path.unlink()
-            else:
-                self.shelf.mkdir(parents=True, exist_ok=True)
-                target = self.shelf / self.path.name
-                kept = self.path.rename(unused_path(target, "again") if target.exists() else target)
-                where = kept.relative_to(self.folder.path).as_posix()
-                note = f"The input has changed. The edit of the earlier photograph is kept as {where}."
+        """Clear the place, since its photograph has gone. Edits go to the shelf, and the note says so."""
+        kept = []
+        for path in self.folder.derived(self.name).values():
+            with suppress(OSError):
+                path.unlink()
+        for role, path in self.folder.editable(self.name).items():
+            if self.is_edit(role):
+                (target := self.on_shelf(role)).parent.mkdir(parents=True, exist_ok=True)
+                kept.append(path.rename(unused_path(target, "again") if target.exists() else target))
+            elif os.path.exists(path):
+                path.unlink()
         self._drop_empty_folders()
-        return note
+        where = " and ".join(path.relative_to(self.folder.path).as_posix() for path in kept)
+        return (
+            f"The input has changed. The edit of the earlier photograph is kept as {where}." if kept else ""
+        )
 
     def take_back(self, *photograph_keys: str) -> bool:
-        """Put the newest kept edit of this photograph in place, if there is one."""
-        kept = [path for key in photograph_keys for path in self._shelf(key).glob("*.png")]
-        if kept:
-            self.take(max(kept, key=os.path.getmtime))
-        return bool(kept)
+        """Put this photograph's newest kept edits in the places that are free. Tell whether a mask was among them."""
+        for role, path in self.folder.editable(self.name).items():
+            shelves = (_part_of(self._shelf(key), role) for key in photograph_keys)
+            kept = [one for shelf in shelves for one in shelf.glob(f"*{path.suffix}")]
+            if kept and not self.is_edit(role):
+                self.take(max(kept, key=os.path.getmtime), role)
+        return os.path.exists(self.path)
 
-    def take(self, shelved: Path) -> None:
+    def take(self, shelved: Path, role: str) -> None:
         """Move an edit from the shelf into place."""
-        self.path.parent.mkdir(parents=True, exist_ok=True)
-        shelved.replace(self.path)
+        (path := self.folder.editable(self.name)[role]).parent.mkdir(parents=True, exist_ok=True)
+        shelved.replace(path)
         with suppress(OSError):
-            shelved.parent.rmdir()
-            shelved.parent.parent.rmdir()
+            for parent in shelved.relative_to(self.folder.path).parents[:-1]:
+                (self.folder.path / parent).rmdir()
 
     def move(self, name: str) -> None:
-        """Give the mask and its thumbnail another input's name, which has no mask."""
-        for place in (self.folder.mask, self.folder.thumbnail):
-            if os.path.exists(place(self.name)):
-                place(name).parent.mkdir(parents=True, exist_ok=True)
-                place(self.name).replace(place(name))
+        """Give all its files another input's name, which has no mask."""
+        for old, new in zip(self._files(self.name), self._files(name), strict=True):
+            if os.path.exists(old):
+                new.parent.mkdir(parents=True, exist_ok=True)
+                old.replace(new)
         self._drop_empty_folders()
+
+    def _files(self, name: str) -> list[Path]:
+        return [*self.folder.editable(name).values(), *self.folder.derived(name).values()]
 
     def _shelf(self, photograph_key: str) -> Path:
         return self.folder.path / KEPT / photograph_key[:16]
 
     def _drop_empty_folders(self) -> None:
         """Remove the folders that held only this input, since their names may be a patient's."""
-        for path in (self.path, self.folder.thumbnail(self.name)):
+        for path in self._files(self.name):
             with suppress(OSError):
                 for parent in path.parents[: self.name.count("/")]:
                     parent.rmdir()
+
+
+def _part_of(shelf: Path, role: str) -> Path:
+    return shelf if role == "mask" else shelf / role

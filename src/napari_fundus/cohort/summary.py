@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from statistics import fmean
 
-from ..evaluation.scores import SCORES
+from ..evaluation.scores import CLASS_SCORES, SCORES
 from .folder import TABLE
 from .records import Record, Status
 
@@ -34,6 +34,8 @@ class Cohort:
         The suffixes of files in the folders that are no pictures, with their counts.
     unpaired
         How many inputs found no "truth" mask, and how many no "fov" mask, where those were given.
+    mismatches
+        What did not match between the inputs and the user's table.
     """
 
     folder: Path
@@ -46,6 +48,7 @@ class Cohort:
     remarks: int
     passed_over: Mapping[str, int] = field(default_factory=dict)
     unpaired: Mapping[str, int] = field(default_factory=dict)
+    mismatches: Sequence[str] = ()
 
     @property
     def failed(self) -> int:
@@ -53,7 +56,11 @@ class Cohort:
 
     def __repr__(self) -> str:
         counts = ", ".join(f"{count} {status}" for status, count in self.counts.items())
-        lines = [f"{counts}{f' ({self.reused} done before)' if self.reused else ''}.", *self.problems]
+        lines = [
+            f"{counts}{f' ({self.reused} done before)' if self.reused else ''}.",
+            *self.problems,
+            *self.mismatches,
+        ]
         lines += [
             f"No {kind} mask pairs with {count} of the inputs." for kind, count in self.unpaired.items()
         ]
@@ -87,7 +94,7 @@ class Tally:
             self._problems.append(f"{record.source.name}: {outcome.message}")
         if region := outcome.scores.get("region"):
             self._regions[region] += 1
-            for name in SCORES:
+            for name in filter(outcome.scores.__contains__, (*SCORES, *CLASS_SCORES)):
                 self._scores[region, name] += (
                     [] if math.isnan(outcome.scores[name]) else [outcome.scores[name]]
                 )

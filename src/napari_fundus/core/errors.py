@@ -16,6 +16,10 @@ class NoRetinaError(ValueError):
     """The image shows no retina."""
 
 
+class UnmeasurableError(ValueError):
+    """A figure cannot be trusted, and is left blank. The message is the reason, as a clause."""
+
+
 def explain(error: Exception) -> str:
     """Return one line for the user."""
     if isinstance(error, OSError) and error.filename:

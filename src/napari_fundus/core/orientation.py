@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from .brightness import band_of
 from .photographs import Photograph
 from .raster import blur, resize
-from .types import Mask, Plane, Shape
+from .types import Mask, Plane, Point, Shape
 
 Value = TypeVar("Value", bound=np.generic)
 
@@ -25,6 +25,12 @@ def upright(picture: NDArray[Value], orientation: int) -> NDArray[Value]:
     """Return a picture as a photo viewer shows it."""
     swaps, down, across = TURNS[orientation]
     return np.ascontiguousarray((picture.swapaxes(0, 1) if swaps else picture)[::down, ::across])
+
+
+def rightward(orientation: int) -> Point:
+    """Return the step through the stored rows and columns that a photo viewer shows as one to the right."""
+    swaps, _, across = TURNS[orientation]
+    return (across, 0) if swaps else (0, across)
 
 
 def in_stored_order(picture: NDArray[Value], orientation: int) -> NDArray[Value]:

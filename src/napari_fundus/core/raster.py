@@ -26,6 +26,15 @@ def resize(picture: Array, shape: Shape, enlarge: int = cv2.INTER_LINEAR) -> Arr
     return cast("Array", cv2.resize(picture, (shape[1], shape[0]), interpolation=method))
 
 
+def sampled(picture: NDArray[Any], shape: Shape) -> Plane:
+    """Resample to float32. A pixel is the mean of four of the picture's, so that any size costs alike."""
+    picture = picture.view(np.uint8) if picture.dtype == bool else picture
+    if picture.shape[0] * picture.shape[1] < shape[0] * shape[1]:
+        return resize(as_plane(picture), shape)
+    size = 2 * shape[1], 2 * shape[0]
+    return resize(as_plane(cv2.resize(picture, size, interpolation=cv2.INTER_NEAREST_EXACT)), shape)
+
+
 def interpolation(old: Shape, new: Shape, enlarge: int = cv2.INTER_LINEAR) -> int:
     return cv2.INTER_AREA if new[0] * new[1] < old[0] * old[1] else enlarge
 
@@ -54,3 +63,15 @@ def window_around(points: Points, margin: float) -> Window:
 
 def corner_of(window: Window) -> Points:
     return np.array([part.start for part in window], float)
+
+
+def values_at(picture: Array, points: Points) -> Array:
+    """Return the value of the pixel nearest to each point."""
+    pixels = np.clip(np.rint(points).astype(np.intp), 0, np.subtract(picture.shape[:2], 1))
+    return cast("Array", picture[pixels[..., 0], pixels[..., 1]])
+
+
+def holds(region: Mask, points: Points) -> Mask:
+    """Tell which points lie in a region. Those outside its frame do not."""
+    is_in_frame = ((points > -0.5) & (points < np.subtract(region.shape, 0.5))).all(axis=-1)
+    return np.asarray(values_at(region, points) & is_in_frame)

@@ -7,6 +7,8 @@ from .photographs import Spacing
 
 PIXEL_SIZES = 0.2, 200  # Micrometres: from finer than adaptive optics to coarser than a thumbnail.
 FIELD_WIDTHS = 500, 40_000  # Micrometres: from less than a mouse's field to more than a person's whole eye.
+# Conventions, in micrometres: the disc's diameter, and the distance from its centre to the fovea.
+RULERS = {"disc": 1800, "fovea": 4760}
 
 
 class PixelSize(NamedTuple):
@@ -14,9 +16,19 @@ class PixelSize(NamedTuple):
 
     um: float | None
     note: str = ""
+    ruler: str | None = None
+
+    @property
+    def unit(self) -> str:
+        """The name of the unit, with any convention that it rests on."""
+        return f"um ({self.ruler} {RULERS[self.ruler]})" if self.ruler else "px" if self.um is None else "um"
 
 
-def check_pixel_size(um: float | None) -> None:
+def check_pixel_size(um: float | None, ruler: str | None = None) -> None:
+    if ruler not in (None, *RULERS):
+        raise ValueError(f"There is no ruler {ruler!r}: give 'disc', 'fovea' or none.")
+    if ruler and um is not None:
+        raise ValueError("A pixel size and a ruler are both given: choose one.")
     if um is not None and not PIXEL_SIZES[0] <= um <= PIXEL_SIZES[1]:
         raise ValueError(
             f"The pixel size cannot be {um:g} µm: give micrometres, not millimetres, "

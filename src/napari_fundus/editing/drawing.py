@@ -4,6 +4,7 @@ import cv2
 import numpy as np
 
 from ..core.types import Mask, Numbers, Points, Shape
+from ..geometry.polygons import ellipse_in
 from ..geometry.vectors import norm
 
 
@@ -21,7 +22,5 @@ def discs(centres: Points, radii: Numbers, shape: Shape) -> Mask:
 
 def fill_outline(mask: Mask, corners: Points, is_ellipse: bool = False) -> None:
     """Light a polygon, or the ellipse that four corners hold."""
-    if is_ellipse:
-        angles, axes = np.linspace(0, 2 * np.pi, 180)[:, None], (corners[[1, 3]] - corners[0]) / 2
-        corners = corners.mean(axis=0) + np.cos(angles) * axes[0] + np.sin(angles) * axes[1]
+    corners = ellipse_in(corners) if is_ellipse else corners
     cv2.fillPoly(mask.view(np.uint8), [np.rint(corners[:, ::-1]).astype(np.int32)], (1,))

@@ -5,9 +5,10 @@ import numpy as np
 
 from ..core.brightness import band_of, percentiles
 from ..core.checks import as_point
+from ..core.classes import ARTERY, CROSSING, UNKNOWN, VEIN
 from ..core.photographs import PhotographLike
 from ..core.raster import REFERENCE_DIAMETER, blur, corner_of, resize, window_around
-from ..core.types import Mask, Numbers, Plane, Point, Points, Shape
+from ..core.types import Labels, Mask, Numbers, Picture, Plane, Point, Points, Shape
 from ..eye import Eye
 from ..geometry.curves import Curves
 from ..geometry.widths import cross_sections, halves, steps_to_edge
@@ -55,6 +56,18 @@ def trace(result: PhotographLike, start: Point, stop: Point) -> Mask:
     drawn = np.zeros(shape, bool)
     drawn[window] = _stroke((path.points + 0.5) * size / small - 0.5, widths, tuple(size)) & guide.fov[window]
     return drawn
+
+
+def with_traced(classes: Labels, traced: Mask, ends: Points, reach: float) -> Picture:
+    """Return the classes with a traced vessel, which takes the class of what it goes on from at its ends."""
+    near = np.concatenate([classes[window_around(end[None], reach)].ravel() for end in ends])
+    arteries, veins = (np.count_nonzero(near == label) for label in (ARTERY, VEIN))
+    label = ARTERY if arteries > veins else VEIN if veins else UNKNOWN
+    added = classes.astype(np.uint8)
+    under = added[traced]
+    is_crossed = (under == CROSSING - label) & (label != UNKNOWN)
+    added[traced] = np.where(under == 0, label, np.where(is_crossed, CROSSING, under))
+    return added
 
 
 def _enhanced(source: PhotographLike) -> Enhancement:

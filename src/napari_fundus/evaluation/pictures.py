@@ -3,13 +3,21 @@
 import cv2
 import numpy as np
 
-from ..core.brightness import displayable
-from ..core.raster import resize
+from ..core.brightness import band_of, displayable, percentiles, white_level
+from ..core.classes import ARTERY, CROSSING, UNKNOWN, VEIN
+from ..core.grids import Grid
 from ..core.types import Mask, Picture, Pixels, Window
+from ..eye import Eye
+from ..measures.whole_eye import ZONE_RADII
 from .scores import FN, FP, TN, TP
 
 GREEN, RED, BLUE = (0, 220, 0), (255, 30, 30), (30, 110, 255)
 TRUTH_COLOUR, PREDICTION_COLOUR = GREEN, BLUE
+VESSEL_COLOUR, LANDMARK_COLOUR = (
+    (0, 255, 255),
+    (255, 255, 255),
+)  # Cyan is the farthest from a retina's orange.
+SHOWN_COLOURS = {ARTERY: (255, 0, 40), VEIN: (20, 70, 255), CROSSING: (0, 255, 0), UNKNOWN: VESSEL_COLOUR}
 ERROR_COLOURS = {TN: (0, 0, 0), TP: GREEN, FP: RED, FN: BLUE}
 ERROR_NAMES = {TN: "true negative", TP: "true positive", FP: "false positive", FN: "false negative"}
 ERROR_LEGEND = " &nbsp;".join(  # As HTML.
@@ -31,12 +39,35 @@ def overlay(photo: Pixels, mask: Mask, colour: tuple[int, int, int] = PREDICTION
     return np.asarray(cv2.copyTo(tinted, mask.view(np.uint8), picture.copy()), np.uint8)
 
 
-def thumbnail(photo: Pixels, mask: Mask, fov: Mask, most: int = 600) -> Picture:
-    """Return the overlay on the field, halved until neither side is over `most`."""
-    picture = overlay(only_the_field(photo, fov), mask)
-    while max(picture.shape) > most and min(picture.shape[:2]) > 1:
-        rows, columns = picture.shape[0] // 2, picture.shape[1] // 2
-        picture = resize(picture[: 2 * rows, : 2 * columns], (rows, columns))
+def thumbnail(eye: Eye, most: int = 640) -> Picture:
+    """Return the field with all that is known of the eye drawn on it, and no side longer than `most`."""
+    whole = slice(0, None), slice(0, None)
+    zoom = min(most / max(eye.fov.shape), 1)
+    grid = Grid(whole, eye.fov.shape, tuple(max(round(length * zoom), 1) for length in eye.fov.shape))
+    # Red arteries show only on a retina that has lost its own red.
+    shown = eye.image if eye.arteries is None else band_of(eye.image, "green")
+    small = grid.take(shown)
+    white = (
+        white_level(eye.image) if eye.arteries is None else 1.4 * percentiles(small[::4, ::4], 99)[0] + 1e-9
+    )
+    light = cv2.convertScaleAbs(small, alpha=255 / white)
+    picture = only_the_field(np.asarray(light, np.uint8), grid.take(eye.fov) > 0.99)
+    covers = grid.take_labels(eye.classes, *SHOWN_COLOURS)
+    for cover, colour in zip(covers, SHOWN_COLOURS.values(), strict=True):
+        picture[cover > 0.3] = colour
+    lines = (
+        [(eye.disc.outline, 2), *((eye.disc.ring(radius), 1) for radius in ZONE_RADII)] if eye.disc else []
+    )
+    for line, thickness in lines:
+        corners = np.rint(16 * grid.from_photograph(line)[:, ::-1]).astype(np.int32)
+        cv2.polylines(picture, [corners], True, LANDMARK_COLOUR, thickness, cv2.LINE_AA, shift=4)
+    if eye.fovea:
+        cv2.drawMarker(
+            picture,
+            np.rint(grid.from_photograph(eye.fovea)[::-1]).astype(int).tolist(),
+            LANDMARK_COLOUR,
+            thickness=2,
+        )
     return picture
 
 

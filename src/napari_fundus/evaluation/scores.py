@@ -3,17 +3,23 @@
 import math
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
-from ..core.masks import MaskLike, as_mask, as_region
+from ..core.checks import one_picture
+from ..core.classes import ARTERY, UNKNOWN, VEIN, arteries_and_veins, classes_in
+from ..core.masks import HasVessels, MaskLike, as_mask, as_region
 from ..core.types import Indices, Mask, Picture, Plane
 from ..eye import USER, Eye
 from ..geometry.thinning import thin
 from ..vessels.results import Segmentation
 
 SCORES = ("sensitivity", "specificity", "accuracy", "precision", "dice", "mcc", "cl_dice")
-TITLES = {name: name.capitalize() for name in SCORES} | {
+CLASS_SCORES = ("class_accuracy", "class_dice", "artery_dice", "vein_dice")
+TITLES = {
+    name: name.replace("_", " ").capitalize().replace("dice", "Dice") for name in (*SCORES, *CLASS_SCORES)
+} | {
     "mcc": "MCC",
     "cl_dice": "clDice",
     "auc": "Area under ROC",
@@ -26,6 +32,8 @@ class Scores:
     """Agreement over one `region`, "field of view" or "whole image". A ratio over nothing is NaN.
 
     `auc` is the area under the ROC curve of a result's enhanced image. A bare or edited mask has none.
+    The last four need arteries and veins in both the prediction and the truth. `class_accuracy` is the share called
+    rightly, of the true arteries' and veins' pixels that are called vessel, and `class_dice` the mean of the two Dices.
     """
 
     region: str
@@ -41,9 +49,14 @@ class Scores:
     fn: int
     tn: int
     auc: float = field(default=math.nan, compare=False)
+    class_accuracy: float = field(default=math.nan, compare=False)
+    class_dice: float = field(default=math.nan, compare=False)
+    artery_dice: float = field(default=math.nan, compare=False)
+    vein_dice: float = field(default=math.nan, compare=False)
 
     def ratios(self) -> dict[str, float]:
-        return {name: getattr(self, name) for name in (*SCORES, *([] if math.isnan(self.auc) else ["auc"]))}
+        others = (name for name in ("auc", *CLASS_SCORES) if not math.isnan(getattr(self, name)))
+        return {name: getattr(self, name) for name in (*SCORES, *others)}
 
     def __repr__(self) -> str:
         ratios = ", ".join(f"{name}={value:.4f}" for name, value in self.ratios().items())
@@ -51,14 +64,17 @@ class Scores:
 
 
 class Scorer:
-    """One truth and region, ready to score any number of masks."""
+    """One truth and region, ready to score any number of masks. `classes` are labels for a mask that is bare."""
 
-    def __init__(self, truth: MaskLike, fov: MaskLike | None = None) -> None:
-        self.truth = as_mask(truth, "truth")
+    def __init__(self, truth: MaskLike, fov: MaskLike | None = None, classes: Picture | None = None) -> None:
+        self.truth, self._classes = (
+            as_mask(truth, "truth"),
+            _classes_of(truth) if classes is None else classes,
+        )
         self.region = None if fov is None else as_region(fov, self.truth.shape)
         self.truth = self._within(self.truth)
 
-    def scores(self, prediction: MaskLike) -> Scores:
+    def scores(self, prediction: MaskLike, classes: Picture | None = None) -> Scores:
         mask = self._checked(prediction)
         tp = int(np.count_nonzero(mask & self.truth))
         fp, fn = int(np.count_nonzero(mask)) - tp, self._vessel_pixels - tp
@@ -80,6 +96,11 @@ class Scorer:
             fn=fn,
             tn=tn,
         )
+        if (
+            self._classes is not None
+            and (classes := _classes_of(prediction) if classes is None else classes) is not None
+        ):
+            scores = replace(scores, **self._by_class(classes, self._classes))
         result = _result_behind(prediction)
         return scores if result is None else replace(scores, auc=self._area_under_roc(result.enhanced))
 
@@ -98,6 +119,18 @@ class Scorer:
     @cached_property
     def _vessel_pixels(self) -> int:
         return int(np.count_nonzero(self.truth))
+
+    def _by_class(self, found: Picture, true: Picture) -> dict[str, Any]:
+        """Score arteries and veins. A crossing is in both, and what the truth leaves unknown is left out."""
+        chosen = self._within(((found | true) != 0) & (true != UNKNOWN))
+        found, true = found[chosen], true[chosen]
+        is_judged = (found != 0) & ((true == ARTERY) | (true == VEIN))
+        artery, vein = (
+            _ratio(2 * np.count_nonzero(ours & theirs), np.count_nonzero(ours) + np.count_nonzero(theirs))
+            for ours, theirs in zip(arteries_and_veins(found), arteries_and_veins(true), strict=True)
+        )
+        figures = _share((found == true)[is_judged]), (artery + vein) / 2, artery, vein
+        return dict(zip(CLASS_SCORES, figures, strict=True))
 
     def _area_under_roc(self, enhanced: Plane) -> float:
         """Return the chance that a vessel's pixel outranks another pixel, with a tie as half."""
@@ -118,7 +151,8 @@ class Scorer:
 def evaluate(prediction: MaskLike, truth: MaskLike, fov: MaskLike | None = None) -> Scores:
     """Score a mask against the truth, inside `fov` or, without it, over the whole image.
 
-    Given a result of `segment` in place of a mask, the scores include `auc`.
+    Given a result of `segment` in place of a mask, the scores include `auc`. Given an Eye, and a truth with
+    red arteries and blue veins, they include those of the classes.
 
     Examples
     --------
@@ -145,6 +179,12 @@ def check_same_shape(prediction: Mask, truth: Mask) -> None:
             f"The prediction has shape {prediction.shape} and the truth {truth.shape}: "
             "choose the truth that belongs to this image."
         )
+
+
+def _classes_of(mask: MaskLike) -> Picture | None:
+    if isinstance(mask, Eye):
+        return None if mask.arteries is None else mask.classes
+    return None if isinstance(mask, HasVessels) else classes_in(one_picture(mask, "mask"))
 
 
 def _result_behind(prediction: MaskLike) -> Segmentation | None:

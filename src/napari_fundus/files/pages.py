@@ -1,5 +1,6 @@
-"""HTML pages, from the templates beside this module. Users' text is escaped."""
+"""HTML and Markdown pages, from the templates beside this module. Users' text is escaped."""
 
+import re
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -11,8 +12,11 @@ from .writing import write_atomically
 
 
 def write_page(path: Path, template: str, **values: Any) -> None:
-    page = _templates().get_template(template).render(version=__version__, **values)
-    write_atomically(path, page.encode(errors="backslashreplace"))
+    write_atomically(path, render(template, **values).encode(errors="backslashreplace"))
+
+
+def render(template: str, **values: Any) -> str:
+    return _templates().get_template(template).render(version=__version__, **values)
 
 
 def brief(value: object) -> str:
@@ -22,12 +26,22 @@ def brief(value: object) -> str:
         return (
             "" if value != value else f"{value:.1e}" if small else f"{value:.{3 if abs(value) < 10 else 2}f}"
         )
-    return "" if value is None else str(value)
+    return "" if value is None or isinstance(value, jinja2.Undefined) else str(value)
+
+
+def _as_plain_markdown(text: str) -> str:
+    return re.sub(r"[\\`*_\[\]<>&#|~$!]", r"\\\g<0>", " ".join(text.split()))
 
 
 @cache
 def _templates() -> jinja2.Environment:
     loader = jinja2.PackageLoader(__package__)
-    templates = jinja2.Environment(loader=loader, autoescape=True, trim_blocks=True, lstrip_blocks=True)
-    templates.filters["brief"] = brief
+    templates = jinja2.Environment(
+        loader=loader,
+        autoescape=jinja2.select_autoescape(),
+        keep_trailing_newline=True,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    templates.filters |= {"brief": brief, "markdown": _as_plain_markdown}
     return templates

@@ -5,6 +5,7 @@ stretches are cut off, and rebuilt from the direction of what is left.
 """
 
 import math
+from itertools import chain
 
 import numpy as np
 
@@ -47,6 +48,19 @@ def graph_of(mask: Mask) -> VesselGraph:
     return VesselGraph.joining(
         curves.moved(corner_of(window)), ends, widths, centred.carry(local_widths, curves)
     )
+
+
+def rough_graph_of(mask: Mask, spacing: float) -> VesselGraph:
+    """Return a mask's skeleton as it is, with points this far apart. It is right to a pixel or so, and quick."""
+    skeleton = Skeleton(mask)
+    if not (branches := skeleton.branches):
+        return VesselGraph.empty()
+    paths = [[branch.start, *branch.path[1:-1], branch.stop] for branch in branches]
+    pixels = np.fromiter(chain.from_iterable(paths), np.intp)
+    whole = Curves(skeleton.points[pixels], np.array([len(path) for path in paths]))
+    curves, widths = whole.resampled(np.full(len(whole), spacing)), 2 * skeleton.radii[pixels]
+    ends = pixels[np.column_stack([whole.first, whole.last])]
+    return VesselGraph.joining(curves, ends, whole.total(widths) / whole.counts, whole.carry(widths, curves))
 
 
 def _centred(curves: Curves, paint: Picture, widths: Numbers, zones: Numbers) -> tuple[Curves, Numbers]:

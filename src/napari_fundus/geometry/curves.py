@@ -33,7 +33,7 @@ class Curves:
 
     def strokes(self, every: int) -> tuple[Points, Indices]:
         """Return the curves as (start, step) pairs that each span `every` points, and the curve of each pair."""
-        _, place = _numbered(self.counts)
+        _, place = numbered(self.counts)
         starts = np.flatnonzero((place % every == 0) & (place < self.counts[self.owner] - 1))
         stops = np.minimum(starts + every, self.last[self.owner[starts]])
         return np.stack([self.points[starts], self.points[stops] - self.points[starts]], 1), self.owner[
@@ -57,6 +57,10 @@ class Curves:
     @cached_property
     def chords(self) -> Numbers:
         return norm(self.points[self.last] - self.points[self.first])
+
+    @property
+    def middles(self) -> Points:
+        return self.points.take(self.first + self.counts // 2, axis=0)
 
     def total(self, values: Numbers | Mask) -> Numbers:
         """Add up a value over each curve's points."""
@@ -96,6 +100,15 @@ class Curves:
         """The angle that the curve turns through at each point."""
         return turn_between(self.steps, np.roll(self.steps, -1, axis=0))
 
+    def running_mean(self, values: Numbers, reach: int, weights: Numbers | float = 1) -> Numbers:
+        """Average a value over `reach` points to either side, leaving out NaN. Where all are NaN, so is the mean."""
+        here, weights = np.arange(len(values)), np.where(np.isfinite(values), weights, 0)
+        starts = np.maximum(here - reach, self.first[self.owner])
+        stops = np.minimum(here + reach, self.last[self.owner]) + 1
+        sums, counts = (np.append(0, one.cumsum()) for one in (np.nan_to_num(values) * weights, weights))
+        count = counts[stops] - counts[starts]
+        return np.where(count > 1e-9, (sums[stops] - sums[starts]) / np.maximum(count, 1e-9), np.nan)
+
     def carry(self, values: Numbers, onto: "Curves") -> Numbers:
         """Return a value of each point here at each point of like curves, by its share of the way along."""
         return np.interp(onto._progress, self._progress, values)
@@ -124,7 +137,7 @@ class Curves:
     def resampled(self, spacings: Numbers) -> "Curves":
         """Return the curves with evenly spaced points, about a spacing apart on each."""
         counts = np.maximum(np.rint(self.lengths / spacings).astype(np.intp), 2) + 1
-        owner, place = _numbered(counts)
+        owner, place = numbered(counts)
         origins = np.cumsum(self.lengths + 1) - self.lengths  # One ruler for all, with a gap between curves.
         marks = origins[owner] + place / (counts - 1)[owner] * self.lengths[owner]
         ruler = origins[self.owner] + self.travelled
@@ -139,7 +152,7 @@ class Curves:
         weights = 2 * once / once.sum() - twice / twice.sum()
 
         # Carry each curve on by turning it about its ends, which keeps a straight line straight.
-        owner, place = _numbered(self.counts + 2 * reach)
+        owner, place = numbered(self.counts + 2 * reach)
         spans, first = (self.counts - 1)[owner], self.first[owner]
         laps, rest = np.divmod(place - reach + spans, 2 * spans)
         rest -= spans
@@ -153,10 +166,18 @@ class Curves:
         return Curves(_on_each_axis(smooth, self.points), self.counts)
 
 
-def _numbered(counts: Indices) -> tuple[Indices, Indices]:
+def numbered(counts: Indices) -> tuple[Indices, Indices]:
     """Return each point's curve, and its number within that curve."""
     owner = np.repeat(np.arange(len(counts)), counts)
     return owner, np.arange(len(owner)) - (counts.cumsum() - counts)[owner]
+
+
+def near_pairs(values: Numbers, within: float) -> Indices:
+    """Return (2, N): the indices of every two values that differ by no more than `within`."""
+    order = np.argsort(values, kind="stable")
+    ranked = values[order]
+    first, later = numbered(np.searchsorted(ranked, ranked + within, "right") - np.arange(len(values)) - 1)
+    return order.take(np.stack([first, first + later + 1]))
 
 
 def _on_each_axis(function: Callable[[Numbers], Numbers], points: Points) -> Points:

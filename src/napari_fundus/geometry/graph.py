@@ -2,12 +2,16 @@
 
 import math
 from collections import defaultdict
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from enum import IntEnum
+from functools import cached_property
 from itertools import permutations
 
 import numpy as np
 
+from ..core.classes import UNKNOWN
+from ..core.raster import values_at
 from ..core.types import Indices, Mask, Numbers, Points
 from .curves import Curves
 from .vectors import unit
@@ -39,6 +43,8 @@ class VesselGraph:
         The width at each point of the centrelines, which is NaN beside a junction.
     nodes, kinds
         Each node's (row, column), and its kind of `Node`. A shallow crossing has a node at either end.
+    classes
+        Each segment's label: artery, vein or unknown.
     """
 
     centrelines: Curves = field(repr=False)
@@ -47,6 +53,7 @@ class VesselGraph:
     local_widths: Numbers = field(repr=False)
     nodes: Points = field(repr=False)
     kinds: Indices = field(repr=False)
+    classes: Indices = field(repr=False)
 
     @classmethod
     def empty(cls) -> "VesselGraph":
@@ -60,9 +67,46 @@ class VesselGraph:
         _, first_seen, numbers, degrees = np.unique(ends.ravel(), True, True, True)
         tips = centrelines.points[np.column_stack([centrelines.first, centrelines.last]).ravel()]
         kinds = np.select([degrees == 1, degrees == 2], [Node.END, Node.LOOP], Node.FORK)
-        graph = cls(centrelines, widths, numbers.reshape(-1, 2), local_widths, tips[first_seen], kinds)
+        classes = np.full(len(widths), UNKNOWN)
+        graph = cls(
+            centrelines, widths, numbers.reshape(-1, 2), local_widths, tips[first_seen], kinds, classes
+        )
         kinds[_crossings(graph)] = Node.CROSSING
         return graph
+
+    @classmethod
+    def of_all(cls, graphs: Sequence["VesselGraph"]) -> "VesselGraph":
+        """Return several graphs as one, in which they do not touch."""
+        firsts = np.cumsum([0, *(len(one.nodes) for one in graphs)])
+        curves = [one.centrelines for one in graphs]
+        return cls(
+            Curves(
+                np.concatenate([one.points for one in curves]), np.concatenate([one.counts for one in curves])
+            ),
+            np.concatenate([one.widths for one in graphs]),
+            np.concatenate([one.ends + first for one, first in zip(graphs, firsts, strict=False)]),
+            *(
+                np.concatenate([getattr(one, name) for one in graphs])
+                for name in ("local_widths", "nodes", "kinds", "classes")
+            ),
+        )
+
+    @cached_property
+    def leaving(self) -> Points:
+        """The direction in which each segment leaves each of its ends, over about four widths."""
+        curves = self.centrelines
+        spacing = np.maximum(curves.lengths / (curves.counts - 1), 1e-9)
+        reach = np.minimum(np.ceil(4 * self.widths / spacing), curves.counts - 1).astype(np.intp)
+        tips, inner = np.column_stack([curves.first, curves.last]), np.column_stack([reach, -reach])
+        return unit(curves.points[tips + inner] - curves.points[tips])
+
+    def enlarged(self, move: Callable[[Points], Points], by: float) -> "VesselGraph":
+        """Return the graph with its points moved, and its widths multiplied."""
+        curves = Curves(move(self.centrelines.points), self.centrelines.counts)
+        widths, local_widths = self.widths * by, self.local_widths * by
+        return replace(
+            self, centrelines=curves, nodes=move(self.nodes), widths=widths, local_widths=local_widths
+        )
 
     def places(self, *kinds: Node) -> Points:
         """Return the nodes of these kinds, as (N, 2)."""
@@ -71,8 +115,7 @@ class VesselGraph:
     def within(self, region: Mask) -> "VesselGraph":
         """Return what lies in a region. Where a vessel leaves it, the node is a cut, and no end."""
         whole = self.centrelines
-        pixels = np.clip(np.rint(whole.points).astype(np.intp), 0, np.subtract(region.shape, 1))
-        if (kept := region[*pixels.T]).all():
+        if (kept := values_at(region, whole.points)).all():
             return self
         pieces, chosen = whole.pieces(kept)
         tips = chosen[np.column_stack([pieces.first, pieces.last])]
@@ -91,6 +134,7 @@ class VesselGraph:
             local_widths=local_widths,
             nodes=np.concatenate([self.nodes, cuts])[used],
             kinds=np.append(self.kinds, np.full(len(cuts), Node.CUT))[used],
+            classes=self.classes[parents],
         )
 
 
@@ -98,7 +142,7 @@ def _crossings(graph: VesselGraph) -> list[int]:
     """Return the junctions where two vessels each go straight on."""
     arms: dict[int, dict[tuple[int, int], list[float]]] = defaultdict(dict)
     for segment, (nodes, directions) in enumerate(
-        zip(graph.ends.tolist(), _leaving(graph).tolist(), strict=True)
+        zip(graph.ends.tolist(), graph.leaving.tolist(), strict=True)
     ):
         for end in (0, 1):
             arms[nodes[end]][segment, end] = directions[end]
@@ -110,15 +154,6 @@ def _crossings(graph: VesselGraph) -> list[int]:
         if len(here) == len(there) == 2 and _go_straight_on(*here, *there):
             found += nodes
     return found
-
-
-def _leaving(graph: VesselGraph) -> Points:
-    """Return the direction in which each segment leaves each of its ends, over about four widths."""
-    curves = graph.centrelines
-    spacing = np.maximum(curves.lengths / (curves.counts - 1), 1e-9)
-    reach = np.minimum(np.ceil(4 * graph.widths / spacing), curves.counts - 1).astype(np.intp)
-    tips, inner = np.column_stack([curves.first, curves.last]), np.column_stack([reach, -reach])
-    return unit(curves.points[tips + inner] - curves.points[tips])
 
 
 def _go_straight_on(*directions: list[float]) -> bool:

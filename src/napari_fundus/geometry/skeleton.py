@@ -17,6 +17,7 @@ SPUR = 0.6
 # Two junctions are one, as at a crossing, when they are closer than this share of their radii's sum.
 SAME_JUNCTION = 0.8
 WIDEST_GAP = 4  # Pixels between two ends that are one vessel.
+MOST_NODES = 60_000  # Pixels at ends and junctions. The finest graders' masks have under a tenth of this.
 PINHOLE = 10  # A hole with no more pixels than this around it.
 
 
@@ -48,7 +49,7 @@ class Skeleton:
 
     def __init__(self, mask: Mask) -> None:
         self.mask = _without_pinholes(mask)
-        rows, columns = _bridged(*thin(self.mask), self.mask)
+        rows, columns = _bridged(*_thinned(self.mask), self.mask)
         depth = cv2.distanceTransform(np.pad(self.mask, 1).view(np.uint8), cv2.DIST_L2, cv2.DIST_MASK_5)
         self.points: Points = np.column_stack([rows, columns]).astype(float)
         self.radii: Numbers = np.maximum(depth[rows + 1, columns + 1].astype(float) - 0.4, 0.5)
@@ -146,6 +147,19 @@ class Skeleton:
             self.nodes[node].remove(branch)
             if not self.nodes[node]:
                 del self.nodes[node]
+
+
+def _thinned(mask: Mask) -> tuple[Indices, Indices]:
+    """Return a mask's skeleton, unless it has so many nodes that tracing it would take minutes and gigabytes."""
+    rows, columns = thin(mask)
+    lines = np.zeros(mask.shape, np.uint8)
+    lines[rows, columns] = 1
+    around = cv2.boxFilter(lines, -1, (3, 3), normalize=False, borderType=cv2.BORDER_CONSTANT)[rows, columns]
+    if np.count_nonzero(around != 3) > MOST_NODES:
+        raise ValueError(
+            "The mask has so many ends and junctions that it looks like noise: give one of vessels."
+        )
+    return rows, columns
 
 
 def _neighbours(rows: Indices, columns: Indices) -> list[list[int]]:

@@ -25,3 +25,7 @@ def turn_between(first: Points, second: Points) -> Numbers:
     across = first[..., 1] * second[..., 0] - first[..., 0] * second[..., 1]
     along = first[..., 0] * second[..., 0] + first[..., 1] * second[..., 1]
     return np.arctan2(across, along + 1e-12)
+
+
+def dot(first: Points, second: Points) -> Numbers:
+    return np.asarray(first[..., 0] * second[..., 0] + first[..., 1] * second[..., 1])

@@ -6,11 +6,12 @@ import cv2
 import numpy as np
 
 from ..core.raster import bounding_window
-from ..core.types import Indices, Mask, Numbers
+from ..core.types import Indices, Mask, Numbers, Points
 from ..geometry.curves import Curves
 from ..geometry.graph import VesselGraph
 from ..geometry.vectors import norm
 
+STRAIGHT = 3e-4  # An excess of arc over chord that is within the noise of a centreline.
 LEAST_TURN = 0.2  # Radians. A smaller bend may be the pixel grid's, and starts no new turn.
 
 
@@ -34,13 +35,33 @@ def tortuosity_density(graph: VesselGraph) -> Numbers:
     return _unless_a_loop(graph, (turns - 1) / turns * totals / np.maximum(curves.lengths, 1e-9))
 
 
-def fractal_dimension(mask: Mask) -> float:
+def tortuosity(curves: Curves, window: float, weights: Numbers) -> float:
+    """Return 1 plus the geometric mean of arc / chord - 1, in a window that slides along evenly spaced points."""
+    spacing = float(curves.lengths.sum()) / max(len(curves.points) - len(curves), 1)
+    span = max(round(window / max(spacing, 1e-9)), 2)
+    starts = np.flatnonzero(curves.owner[span:] == curves.owner[:-span])
+    arcs, chords = (
+        curves.travelled[starts + span] - curves.travelled[starts],
+        norm(curves.points[starts + span] - curves.points[starts]),
+    )
+    if not (heed := weights[starts + span // 2] * (chords > 0)).any():
+        return math.nan
+    # The excess grows as the square of the arc, which whole numbers of points make a little long or short.
+    excess = np.maximum(arcs / np.maximum(chords, 1e-9) - 1, 0) * (window / np.maximum(arcs, 1e-9)) ** 2
+    return 1 + max(math.exp(np.average(np.log(excess + STRAIGHT), weights=heed)) - STRAIGHT, 0)
+
+
+def extent(mask: Mask) -> float:
+    """Return the diameter of the least circle that holds a mask."""
+    part = np.ascontiguousarray(mask[bounding_window(mask)]).view(np.uint8)
+    outlines = cv2.findContours(part, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0] if part.size else ()
+    return 2 * cv2.minEnclosingCircle(cv2.convexHull(np.concatenate(outlines)))[1] if outlines else 0.0
+
+
+def fractal_dimension(mask: Mask, extent: float) -> float:
     """Count boxes from 1/512 to 1/8 of the vessels' extent, so that the camera's resolution does not matter."""
     boxes, counts = np.ascontiguousarray(mask[bounding_window(mask)]), []
-    if not boxes.any():
-        return math.nan
-    outlines, _ = cv2.findContours(boxes.view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
-    if (extent := 2 * cv2.minEnclosingCircle(cv2.convexHull(np.concatenate(outlines)))[1]) < 16:
+    if extent < 16:
         return math.nan
     for _ in range(round(math.log2(extent / 8)) + 1):
         counts.append(np.count_nonzero(boxes))
@@ -49,6 +70,19 @@ def fractal_dimension(mask: Mask) -> float:
         boxes = boxes[:, ::2] | boxes[:, 1::2]
     counts = counts[-7:]
     return float(-np.polyfit(np.arange(len(counts)), np.log2(counts), 1)[0])
+
+
+def fractal_dimension_of_lines(points: Points, diameter: float) -> float:
+    """Count the boxes that hold a point, from 1/100 to 1/10 of an eye's diameter, as a mean over every placing."""
+    if len(points) < 2:
+        return math.nan
+    sides = np.array([3, 5, 9, 17, 31])
+    cells = np.intp((points - points.min(axis=0)) * (300 / diameter)) + sides[-1] // 2
+    empty = np.ones(cells.max(axis=0) + sides[-1] // 2 + 1, np.uint8)
+    empty[*cells.T] = 0
+    distances = cv2.distanceTransform(empty, cv2.DIST_C, 3)
+    counts = [np.count_nonzero(distances <= side // 2) / side**2 for side in sides]
+    return float(-np.polyfit(np.log(sides), np.log(counts), 1)[0])
 
 
 def mean_by_length(graph: VesselGraph, values: Numbers) -> float:

@@ -5,15 +5,17 @@ from inspect import BoundArguments
 from typing import Any
 
 import napari
+import numpy as np
 from napari.layers import Image, Layer
 
+from ..core.classes import coloured
 from ..core.units import choose_pixel_size
 from .binding import later_eye
 from .masks import mask_of, region_of
 from .photographs import later_photograph
 from .placement import spacing_of
 
-PHOTOGRAPHS = ("image", "images", "result", "like")
+PHOTOGRAPHS = ("image", "images", "result", "like", "eye", "first", "second")
 
 
 def read_layers_in(call: BoundArguments) -> None:
@@ -25,7 +27,10 @@ def read_layers_in(call: BoundArguments) -> None:
         return
     if isinstance(truth := given.get("truth"), Layer):  # It may cover only a part of the image.
         call.arguments["fov"] = mask_of(viewer, truth, "truth", first).narrowing(call.arguments.get("fov"))
-    if "pixel_size_um" in call.signature.parameters and not later_eye(viewer, first):
+    # A photograph and an Eye carry their layer's scale with them, and a bare mask does not.
+    if "pixel_size_um" in call.signature.parameters and isinstance(
+        next(iter(call.arguments.values())), np.ndarray
+    ):
         size = choose_pixel_size(given.get("pixel_size_um"), spacing_of(first), None)
         call.arguments["pixel_size_um"] = size.um
 
@@ -46,4 +51,7 @@ def _read(name: str, value: Any, on: Any) -> Any:
     if (value is on or name in PHOTOGRAPHS) and (eye := later_eye(viewer, value)):
         return eye()
     mask, eye = region_of(viewer, value, on), later_eye(viewer, on)
-    return mask and mask.read(eye().photograph if eye else None)
+    photograph = eye().photograph if eye else None
+    if mask and name in ("truth", "prediction") and (classes := mask.read_classes(photograph)) is not None:
+        return coloured(classes)
+    return mask and mask.read(photograph)

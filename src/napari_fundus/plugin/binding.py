@@ -1,4 +1,4 @@
-"""The one binding between results and layers: it shows an Eye, and reads edited layers back into one."""
+"""Results as layers, and the Eye behind a layer of vessels."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import asdict, replace
@@ -15,8 +15,10 @@ from ..core.errors import naming_errors
 from ..core.photographs import Photograph
 from ..core.progress import Progress
 from ..core.units import PIXEL_SIZES
+from ..evaluation.pictures import VESSEL_COLOUR
 from ..eye import Eye
 from ..vessels.results import Enhancement, Segmentation
+from .eye_layers import EyeLayers, binding_of
 from .masks import mask_of, region_of
 from .outputs import colours, publish
 from .photographs import Photographs
@@ -25,29 +27,32 @@ from .placement import Index, shown_index, spacing_of, stack_shape
 Result = TypeVar("Result")
 VESSELS, TRUTH, FIELD, CORRECTED = "vessels", "truth", "field of view", "corrected"
 SAVED = "saved vessels"  # A results folder's mask. Its own role keeps Segment from replacing it.
-VESSEL_COLOUR = (0, 255, 255)  # The farthest from a retina's orange.
 
 
 def show(result: Segmentation | Eye, viewer: Viewer | None = None) -> Labels:
-    """Add the vessels of a result or an Eye to napari, over its photograph, as the Segment widget does.
+    """Add a result's vessels, or all the parts of an Eye, to napari, and return the layer of vessels.
 
     It uses the current viewer, or opens one. The photograph is added too, unless a layer shows it already.
     """
-    found = result.segmentation if isinstance(result, Eye) else result
-    if not isinstance(found, Segmentation):
-        raise ValueError(f"Cannot show a {type(result).__name__}: give the result of segment.")
+    if not isinstance(result, Segmentation | Eye):
+        raise ValueError(f"Cannot show a {type(result).__name__}: give the result of segment or analyze.")
     viewer = viewer or napari.current_viewer() or Viewer()
     source = next((layer for layer in reversed(viewer.layers) if _shows(layer, result.photograph)), None)
     if source is None:
         source = viewer.add_image(result.image, **image_options(result.photograph, "photograph"))
-    return show_mask(viewer, source, VESSELS, result.vessels, metadata=provenance({(): found}))
+    if isinstance(result, Eye):
+        return EyeLayers(viewer, source, result.completed()).classes
+    return show_mask(viewer, source, VESSELS, result.mask, metadata=provenance({(): result}))
 
 
-def later_eye(viewer: Viewer | None, layer: Layer, um: float | None = None) -> Callable[[], Eye] | None:
+def later_eye(viewer: Viewer | None, layer: Layer) -> Callable[[], Eye] | None:
     """Return a function that gives the Eye of one of our layers of vessels, with the user's edits and scale."""
+    if binding := binding_of(layer):
+        work = binding.read()
+        return lambda: work()[0]
     if not isinstance(result := results_of(layer).get(shown_index(viewer, layer)), Segmentation):
         return None
-    painted, eye = mask_of(viewer, layer, "mask", layer), Eye.of(result, pixel_size_um=um)
+    painted, eye = mask_of(viewer, layer, "mask", layer), Eye.of(result)
     photograph = replace(eye.photograph, spacing=spacing_of(layer) or eye.photograph.spacing)
     return lambda: replace(eye, photograph=photograph).showing(vessels=painted.read())
 

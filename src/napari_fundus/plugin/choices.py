@@ -6,13 +6,15 @@ from weakref import WeakSet
 
 import numpy as np
 from magicgui.widgets import ComboBox
+from napari import Viewer
 from napari.layers import Image, Labels, Layer, Shapes
 from numpy.typing import NDArray
 from qtpy.QtWidgets import QComboBox
 
 from ..core.brightness import without_alpha
-from ..core.masks import MOST_LABELS
+from ..core.masks import MOST_LABELS, as_labels
 from .binding import CORRECTED, FIELD, SAVED, TRUTH, VESSELS
+from .eye_layers import CLASSES
 from .outputs import role_of, source_of
 from .panels import viewer_of
 
@@ -69,16 +71,17 @@ class LayerChoice(ComboBox):
         return list(viewer.layers) if hasattr(self, "_widget") and (viewer := viewer_of(self)) else []
 
     def _is_anothers(self, layer: Layer) -> bool:
-        eye = self._photograph_behind(self._leader.value) if self._leader else None
-        return eye is not None and self._photograph_behind(layer) not in (eye, None)
+        eye = photograph_behind(viewer_of(self), self._leader.value) if self._leader else None
+        return eye is not None and photograph_behind(viewer_of(self), layer) not in (eye, None)
 
-    def _photograph_behind(self, layer: Layer | None) -> Layer | None:
-        """Return the photograph that one of our layers came from, or that a user's mask was opened after."""
-        while layer is not None and role_of(layer) is not None:
-            layer = source_of(layer)
-        layers = self._layers()
-        earlier = layers[layers.index(layer) :: -1] if layer in layers else []
-        return next(filter(_is_photograph, earlier), None)
+
+def photograph_behind(viewer: Viewer | None, layer: Layer | None) -> Layer | None:
+    """Return the photograph that one of our layers came from, or that a user's mask was opened after."""
+    while layer is not None and role_of(layer) is not None:
+        layer = source_of(layer)
+    layers = list(viewer.layers) if viewer else []
+    earlier = layers[layers.index(layer) :: -1] if layer in layers else []
+    return next(filter(_is_photograph, earlier), None)
 
 
 def required(layer: Layer | None, label: str) -> Layer:
@@ -87,24 +90,30 @@ def required(layer: Layer | None, label: str) -> Layer:
     return layer
 
 
-def photograph_menu(or_corrected: bool = False) -> dict[str, Any]:
+def photograph_menu(or_corrected: bool = False, blank: str | None = None) -> dict[str, Any]:
     def fit(layer: Layer) -> bool:
         return isinstance(layer, Image) and role_of(layer) in (None, CORRECTED if or_corrected else None)
 
     corrected = " Or Preprocess's corrected layer, which is only clustered." if or_corrected else ""
-    return _menu("Image", f"A photograph of the retina.{corrected}", fit, None, _is_photograph)
+    return _menu("Image", f"A photograph of the retina.{corrected}", fit, blank, _is_photograph)
 
 
 def vessels_menu(label: str, tooltip: str, *likely: Test, blank: str = "choose a layer") -> dict[str, Any]:
     def fit(layer: Layer) -> bool:
-        return isinstance(layer, Labels | Image) and (role_of(layer) or VESSELS).endswith((VESSELS, TRUTH))
+        return isinstance(layer, Labels | Image) and (role_of(layer) or VESSELS).endswith(
+            (VESSELS, TRUTH, CLASSES)
+        )
 
     return _menu(label, tooltip, fit, blank, *likely or (is_ours, is_truth))
 
 
 def region_menu(label: str, tooltip: str, blank: str, *likely: Test) -> dict[str, Any]:
     def fit(layer: Layer) -> bool:
-        return isinstance(layer, Shapes) or role_of(layer) == FIELD or _is_users_mask(layer)
+        return (
+            (isinstance(layer, Shapes) and role_of(layer) is None)
+            or role_of(layer) == FIELD
+            or _is_users_mask(layer)
+        )
 
     return _menu(label, tooltip, fit, blank, *likely)
 
@@ -122,7 +131,7 @@ def _menu(label: str, tooltip: str, fit: Test, blank: str | None, *likely: Test)
 
 
 def is_ours(layer: Layer) -> bool:
-    return role_of(layer) in (VESSELS, SAVED)
+    return role_of(layer) in (VESSELS, SAVED, CLASSES)
 
 
 def is_truth(layer: Layer) -> bool:
@@ -130,6 +139,8 @@ def is_truth(layer: Layer) -> bool:
     if not _is_users_mask(layer):
         return role_of(layer) == TRUTH
     glimpse = _glimpse(layer)
+    if isinstance(layer, Labels):
+        return glimpse.size > 0 and 0 < np.mean(as_labels(glimpse) != 0) < 0.35
     return glimpse.size > 0 and 0 < np.mean(glimpse > glimpse.max() / 2) < 0.35
 
 

@@ -1,17 +1,30 @@
 """Controls for paths, and for the settings, which are made from their declarations."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from magicgui.types import FileDialogMode
-from magicgui.widgets import ComboBox, Container, FileEdit, FloatSpinBox, PushButton, Slider, SpinBox, Widget
+from magicgui.widgets import (
+    ComboBox,
+    Container,
+    FileEdit,
+    FloatSpinBox,
+    LineEdit,
+    PushButton,
+    Slider,
+    SpinBox,
+    Widget,
+)
 from magicgui.widgets.bases import ValueWidget
-from qtpy.QtCore import QEvent, QObject, QUrl
+from napari.settings import get_settings
+from qtpy.QtCore import QEvent, QObject, QSettings, QUrl
 from qtpy.QtGui import QDropEvent
 from qtpy.QtWidgets import QFileDialog
 
+from ..core.units import RULERS
 from ..vessels.settings import RULES, Settings
 from .running import Runner
 from .views import align_labels
@@ -54,19 +67,24 @@ class SettingsForm(Container[Widget]):
     """The `shown` settings' controls, and a button that unfolds a settings file and the `folded` ones."""
 
     def __init__(
-        self, runner: Runner, shown: Sequence[str], folded: Sequence[str], start: Settings | None = None
+        self,
+        runner: Runner,
+        shown: Sequence[str],
+        folded: Sequence[str],
+        start: Settings | None = None,
+        more: Sequence[Widget] = (),
     ) -> None:
         controls = {name: _control(name) for name in (*shown, *folded)}
         file = PathBox("Settings file", "Take the settings from a file.", kinds="*.json")
-        more = PushButton(tooltip="Show or hide the other settings.")
-        hidden = [file, *(control for name, control in controls.items() if name not in shown)]
-        super().__init__(widgets=[*(controls[name] for name in shown), more, *hidden])
-        self.controls, self.file, self.more = controls, file, more
+        button = PushButton(tooltip="Show or hide the other settings.")
+        hidden = [file, *(control for name, control in controls.items() if name not in shown), *more]
+        super().__init__(widgets=[*(controls[name] for name in shown), button, *hidden])
+        self.controls, self.file, self.more = controls, file, button
         self._hidden, self._is_unfolded = hidden, True
         self.margins = (0, 0, 0, 0)
         self.native.layout().setSpacing(2)
         align_labels(self)
-        more.clicked.connect(self._fold)
+        button.clicked.connect(self._fold)
         # Not while its name is being typed.
         file.changed.connect(lambda: runner.attempt(lambda: file.path and file.path.is_file() and self.get()))
         self._fold()
@@ -95,6 +113,35 @@ class SettingsForm(Container[Widget]):
         self.more.text = "▾ Fewer settings" if self._is_unfolded else "▸ More settings"
         for control in self._hidden:
             control.visible = self._is_unfolded
+
+
+class UnitChoice:
+    """The controls for a pixel size and a ruler. `otherwise` is what holds with neither."""
+
+    def __init__(self, otherwise: str) -> None:
+        tooltip = "If you know it. Without it, a ruler or a size from the file, lengths are in pixels."
+        self.pixel_size = FloatSpinBox(label="Pixel size (µm)", max=1000, step=0.001, tooltip=tooltip)
+        self.pixel_size.native.setSpecialValueText(otherwise)
+        choices = [("none", ""), *((f"{name}: {length:,} µm", name) for name, length in RULERS.items())]
+        tooltip = "Conventional micrometres, from the disc's diameter or the fovea's distance from the disc."
+        self.ruler = ComboBox(choices=choices, label="Ruler", tooltip=tooltip)
+
+    def __iter__(self) -> Iterator[Widget]:
+        return iter((self.pixel_size, self.ruler))
+
+    def chosen(self) -> tuple[float | None, str | None]:
+        return self.pixel_size.value or None, self.ruler.value or None
+
+
+def remember(*controls: PathBox | LineEdit) -> None:
+    """Fill boxes with what they held the last time that napari ran. It is kept beside napari's own preferences."""
+    if not (preferences := get_settings().config_path):
+        return
+    store = QSettings(str(Path(preferences).with_name("napari-fundus.ini")), QSettings.Format.IniFormat)
+    for control in controls:
+        box = control.line_edit if isinstance(control, PathBox) else control
+        box.value = str(store.value(control.label, box.value))
+        box.changed.connect(partial(store.setValue, control.label), max_args=1)
 
 
 def ask_where_to_save(widget: Widget, name: str, kinds: str) -> Path | None:

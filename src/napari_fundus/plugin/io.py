@@ -8,10 +8,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..core.photographs import HasPhotograph
+from ..evaluation.pictures import SHOWN_COLOURS
 from ..files import examples, masks
 from ..files.dicom import is_dicom
 from ..files.images import GZIPPED, read_stack
 from .binding import image_options
+from .eye_layers import CLASS_OPTIONS
+from .masks import HOLDS_CLASSES
+from .outputs import colours
 
 LayerData: TypeAlias = tuple[NDArray[Any], dict[str, Any], str]
 
@@ -29,11 +33,17 @@ def read_layers(path: str | list[str]) -> list[LayerData]:
 
 
 def write_labels(path: str, data: Any, attributes: dict[str, Any]) -> list[str]:
-    """Save a Labels layer as PNG, to be turned by viewers as its photograph is."""
-    result = attributes.get("metadata", {}).get("result")
-    labels = np.asarray(data[0] if attributes.get("multiscale") else data)
+    """Save a Labels layer as PNG, to be turned by viewers as its photograph is. Classes are saved in colours."""
+    metadata = attributes.get("metadata", {})
+    result, labels = (
+        metadata.get("eye", metadata.get("result")),
+        np.asarray(data[0] if attributes.get("multiscale") else data),
+    )
     orientation = result.photograph.orientation if isinstance(result, HasPhotograph) else 1
-    return [str(one) for one in masks.write_stack(Path(path), labels, orientation)]
+    return [
+        str(one)
+        for one in masks.write_stack(Path(path), labels, orientation, bool(metadata.get("holds_classes")))
+    ]
 
 
 def retina_sample() -> list[LayerData]:
@@ -41,9 +51,9 @@ def retina_sample() -> list[LayerData]:
 
 
 def phantom_sample() -> list[LayerData]:
-    image, truth = examples.phantom()
-    hidden_truth = {"name": "phantom truth", "visible": False}
-    return [(image, {"name": "phantom"}, "image"), (truth.astype(np.uint8), hidden_truth, "labels")]
+    eye, look = examples.phantom_eye(), CLASS_OPTIONS | {"colormap": colours(SHOWN_COLOURS)}
+    hidden_truth = {"name": "phantom truth", "visible": False, "metadata": dict(HOLDS_CLASSES), **look}
+    return [(eye.image, {"name": "phantom"}, "image"), (eye.classes, hidden_truth, "labels")]
 
 
 def _listed(path: str | list[str]) -> list[Path]:

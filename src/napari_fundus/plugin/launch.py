@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from importlib.util import find_spec
 from pathlib import Path
 
-from ..vessels.results import Segmentation
+from ..eye import Eye
 
 BACKENDS = ("PyQt6", "PySide6", "PyQt5")
 DOCKED = ("Segment", "Correct", "Evaluate", "Measure", "Batch")
@@ -23,8 +23,8 @@ def obstacle() -> str | None:
     return None
 
 
-def view(paths: Sequence[Path] = (), result: Segmentation | None = None) -> None:
-    """Run napari until the user closes it, with these files or this result, and the widgets docked."""
+def view(paths: Sequence[Path] = (), eye: Eye | None = None) -> None:
+    """Run napari until the user closes it, with these files or this eye, and the widgets docked."""
     if reason := obstacle():
         raise ValueError(f"Cannot open napari, as {reason}.")
     import napari
@@ -37,8 +37,8 @@ def view(paths: Sequence[Path] = (), result: Segmentation | None = None) -> None
     viewer = napari.Viewer()
     for data, options, _ in layers:
         viewer.add_image(data, **options)
-    if result is not None:
-        show(result, viewer)
+    if eye is not None:
+        show(eye, viewer)
     docks = [viewer.window.add_plugin_dock_widget("napari-fundus", name, tabify=True)[0] for name in DOCKED]
     for once_laid_out in (docks[0].raise_, viewer.fit_to_view):
         QTimer.singleShot(100, once_laid_out)

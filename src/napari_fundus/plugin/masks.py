@@ -18,6 +18,13 @@ from .placement import (
     stack_shape,
 )
 
+# In a Labels layer's metadata, this says that its labels are arteries and veins.
+HOLDS_CLASSES = {"holds_classes": True}
+
+
+def holds_classes(layer: Layer) -> bool:
+    return isinstance(layer, Labels) and bool(layer.metadata.get("holds_classes"))
+
 
 def mask_of(viewer: Viewer | None, layer: Layer, name: str, on: Layer, index: Index = ()) -> PlacedMask:
     """Take a Labels or Image layer as it is now, for the picture of `on` that has this index, or is on show."""
@@ -32,7 +39,9 @@ def mask_of(viewer: Viewer | None, layer: Layer, name: str, on: Layer, index: In
     is_alike = sorted(frame_shape(layer)) == sorted(frame_shape(on)) or has_a_unit(layer) != has_a_unit(on)
     if is_alike and is_only_scaled(layer) and is_only_scaled(on):
         warp = np.eye(3)
-    return PlacedMask(data.copy() if is_labels else data, name, is_labels, frame_shape(on), warp)
+    return PlacedMask(
+        data.copy() if is_labels else data, name, is_labels, frame_shape(on), warp, holds_classes(layer)
+    )
 
 
 def region_of(viewer: Viewer | None, layer: Layer | None, on: Layer, index: Index = ()) -> PlacedMask | None:

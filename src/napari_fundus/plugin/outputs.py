@@ -6,14 +6,14 @@ from weakref import WeakKeyDictionary, ref
 
 import numpy as np
 from napari import Viewer
-from napari.layers import Labels, Layer
+from napari.layers import Image, Labels, Layer, Shapes
 from napari.utils import DirectLabelColormap
 from numpy.typing import NDArray
 
 from .placement import placement
 
 # An update sets these again. The other options are the user's by then.
-FOLLOW_THE_DATA = {"metadata", "contrast_limits", "edge_color", "size"}
+FOLLOW_THE_DATA = {"metadata", "contrast_limits", "edge_color", "size", "features", "text"}
 
 
 @dataclass
@@ -41,9 +41,12 @@ def source_of(layer: Layer) -> Layer | None:
 
 
 def is_untouched(layer: Layer) -> bool:
-    if (left := _ORIGINS.get(layer)) is None or layer.name != left.name:
+    if (origin := _ORIGINS.get(layer)) is None or layer.name != origin.name:
         return False
-    return layer.data is left.data or np.array_equal(layer.data, left.data)
+    now, left = layer.data, origin.data
+    if isinstance(layer, Shapes):
+        return len(now) == len(left) and all(map(np.array_equal, now, left))
+    return now is left or np.array_equal(now, left)
 
 
 def find(viewer: Viewer, source: Layer, role: str) -> Layer | None:
@@ -60,33 +63,53 @@ def publish(viewer: Viewer, source: Layer, role: str, kind: str, data: NDArray[A
     select = options.pop("select", True)
     if source not in viewer.layers:
         raise ValueError(f"{source.name} was deleted, so the result was dropped: open it again.")
-    dimensions = data.shape[-1] if kind in ("points", "vectors") else data.ndim
-    layer, own = (
-        find(viewer, source, role),
-        data if kind == "image" else data.copy(),
-    )  # The user may draw on it.
+    dimensions = data.shape[-1] if kind in ("points", "vectors", "shapes") else data.ndim
+    layer = find(viewer, source, role)
     if layer is not None and is_untouched(layer) and layer.ndim == dimensions:
-        _ORIGINS[layer].data = data
-        if isinstance(
-            layer, Labels
-        ):  # This clears its history, or Ctrl+Z would replay old strokes on new data.
-            mode, layer.editable = layer.mode, False
-            layer.editable, layer.mode = True, mode
-        layer.data = own
+        update(layer, data)
         for name in FOLLOW_THE_DATA.intersection(options):
             setattr(layer, name, options[name])
         return layer
     active, placed = viewer.layers.selection.active, placement(source, dimensions)
+    own: Any = (
+        data if kind == "image" else [] if kind == "shapes" else data.copy()
+    )  # The user may draw on it.
     layer = Layer.create(own, {"name": f"{source.name} {role}", **placed, **options}, kind)
-    _ORIGINS[layer] = origin = _Origin(
-        role, ref(source), data, placed
-    )  # Before the menus of layers hear of it.
+    # Before the menus of layers hear of it.
+    _ORIGINS[layer] = origin = _Origin(role, ref(source), data, placed)
     origin.name = viewer.add_layer(layer).name
     for name in placed:
         source.events[name].connect(_move_along)
     if not select and active is not None:
         viewer.layers.selection.active = active
     return layer
+
+
+def update(layer: Layer, data: NDArray[Any], shape_type: str = "polygon") -> None:
+    """Give one of our layers new data, which is then how we left it."""
+    if isinstance(layer, Labels):
+        # This clears its history, or Ctrl+Z would replay old strokes on new data.
+        mode, layer.editable = layer.mode, False
+        layer.editable, layer.mode = True, mode
+    if isinstance(layer, Shapes):
+        layer.selected_data = set()
+        layer.data = [(corners, shape_type) for corners in data]
+        data = np.array(layer.data)
+    else:
+        layer.data = data if isinstance(layer, Image) else data.copy()
+    _ORIGINS[layer].data = data
+
+
+def disown(layer: Layer) -> None:
+    """Make one of our layers the user's, so that it is no longer taken for a part of its source's eye."""
+    _ORIGINS.pop(layer, None)
+
+
+def rename(layer: Layer, name: str) -> None:
+    """Rename a layer without making it the user's."""
+    layer.name = name
+    if layer in _ORIGINS:
+        _ORIGINS[layer].name = layer.name
 
 
 def _move_along(event: Any) -> None:

@@ -15,7 +15,7 @@ from qtpy.QtWidgets import QWidget
 from ..core.steps import run_now
 from ..vessels.settings import RULES
 from .running import Runner
-from .views import Table, align_labels
+from .views import align_labels, column, row
 
 Result = TypeVar("Result")
 Parts: TypeAlias = Iterable[Widget | QWidget]
@@ -34,13 +34,15 @@ def viewer_of(widget: Widget) -> Viewer:
     return unwrapped(get_widget_class(annotation=Viewer)[1]["bind"](widget))
 
 
-def lay_out(widget: Container[Any], runner: Runner, above: Parts = (), below: Parts = ()) -> None:
+def lay_out(
+    widget: Container[Any], runner: Runner, above: Parts = (), below: Parts = (), has_button: bool = True
+) -> None:
     """Put more controls under a widget's own, then its button, then its results."""
-    layout = widget.native.layout()
-    for part in (*above, *runner.parts, *below):
-        layout.addWidget(part.native if isinstance(part, Widget) else part, isinstance(part, Table) * 99)
-    layout.setSpacing(2)
-    layout.addStretch(1)  # It takes the height that tables leave.
+    buttons = [row(runner.main_button, runner.cancel_button)] if has_button else []
+    column(
+        widget.native.layout(),
+        (*above, *buttons, runner.progress(with_cancel=not has_button), runner.outcome, *below),
+    )
     align_labels(widget)
     widget.native.setMinimumWidth(WIDTH)
     widget.native_parent_changed.connect(lambda parent: runner.cancel() if parent is None else None)

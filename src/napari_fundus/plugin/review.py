@@ -1,46 +1,209 @@
-"""One input of a results folder, opened as layers for a grader."""
+"""The eye that is open for a grader, as layers. The same layers serve one eye after another."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 from napari import Viewer
+from napari.layers import Labels, Layer
 
-from ..cohort.records import Record
-from ..cohort.reviewing import Case, save_edit
-from ..core.steps import InBackground
+from ..cohort.grades import Grade
+from ..cohort.reviewing import Case
+from ..cohort.saving import Edit
 from ..evaluation.pictures import TRUTH_COLOUR
-from .binding import SAVED, TRUTH, image_options, provenance, show_mask
-from .outputs import is_untouched, source_of
+from ..eye import USER, Eye
+from ..measures.table import MAIN
+from .binding import SAVED, TRUTH, VESSELS, image_options, provenance, show_mask
+from .drawings import TRUNK_ROLES, draw_trunks
+from .eye_layers import CLASSES, DISC, FOVEA, EyeLayers, binding_of
+from .outputs import disown, find, is_untouched, rename, role_of, source_of, update
 
 
 class CaseLayers:
-    """The photograph, the saved mask and any truth of one case."""
+    """The photograph, any truth, and the saved `mask`: plain, or as the `parts` of a whole eye if that is measured.
 
-    def __init__(self, viewer: Viewer, case: Case) -> None:
-        self._viewer, self._case, self._saved, result = viewer, case, case.labels, case.result
-        options = image_options(result.photograph, case.record.source.name)
-        self.photograph = viewer.add_image(result.image, **options)
-        if case.truth is not None:
-            show_mask(viewer, self.photograph, TRUTH, case.truth, colour=TRUTH_COLOUR, visible=False)
-        self.mask = show_mask(viewer, self.photograph, SAVED, case.labels, metadata=provenance({(): result}))
-        self._name = self.mask.name
+    A grader may also paint on a layer that Segment or Measure made from the photograph. That is then what is saved.
+    """
+
+    _painted: Labels
+    _saved_from: Layer
+    _zoom: float
+
+    def __init__(self, viewer: Viewer, case: Case, on_change: Callable[[], object]) -> None:
+        self._viewer, self._on_change, self.case = viewer, on_change, case
+        self.photograph = viewer.add_image(
+            case.eye.image, **image_options(case.eye.photograph, case.record.source.name)
+        )
+        self.parts = EyeLayers(viewer, self.photograph, case.eye) if "arteries" in case.eye.parts else None
+        self.mask = (
+            self.parts.classes if self.parts else show_mask(viewer, self.photograph, SAVED, case.labels)
+        )
+        self._own = [
+            self.mask,
+            *([self.parts.disc, self.parts.fovea, self.parts.zones] if self.parts else []),
+        ]
+        self._heard: set[object] = set()
+        self._start(case)
         viewer.fit_to_view()
 
-    def is_edited(self) -> bool:
-        return not np.array_equal(self.mask.data, self._saved)
+    def can_show(self, case: Case) -> bool:
+        """Tell whether these layers are all still there, and of the kinds that a case needs."""
+        is_alike = case.eye.image.ndim == self.case.eye.image.ndim and ("arteries" in case.eye.parts) == bool(
+            self.parts
+        )
+        return is_alike and all(layer in self._viewer.layers for layer in (self.photograph, *self._own))
 
-    async def save(self) -> Record:
-        labels = np.array(self.mask.data)
-        record = await InBackground(lambda _: save_edit(self._case, labels, replacing=self._saved))
-        self._saved = labels
-        return record
+    def show(self, case: Case) -> None:
+        """Show another eye. Layers that were made from the last one go, unless the user has changed them."""
+        spare = [find(self._viewer, self.photograph, role) for role in (TRUTH, *TRUNK_ROLES)]
+        self._remove(
+            [layer for layer in self._family() if layer not in (self.photograph, *self._own, *spare)]
+        )
+        before, self.case, layer = self.case, case, self.photograph
+        options = image_options(case.eye.photograph, case.record.source.name)
+        layer.data, layer.metadata = case.eye.image, options["metadata"]
+        if case.eye.image.dtype != np.uint8 or before.eye.image.dtype != np.uint8:
+            layer.reset_contrast_limits_range()
+            layer.reset_contrast_limits()
+        if case.eye.photograph.spacing != before.eye.photograph.spacing:
+            layer.scale, layer.units = options.get("scale", (1, 1)), options.get("units", ("pixel", "pixel"))
+        layer.name = Path(case.record.source.name).name
+        if self.parts:
+            self.parts.start_with(case.eye)
+        else:
+            update(self.mask, case.labels)
+        for one in filter(None, (*self._own, *spare)):
+            rename(one, f"{layer.name} {role_of(one)}")
+        self._start(case)
+        if case.eye.fov.shape != before.eye.fov.shape or self._viewer.scene.camera.zoom != self._zoom:
+            self._viewer.fit_to_view()
+        self._zoom = self._viewer.scene.camera.zoom
 
     def close(self) -> None:
-        """Remove the layers, and those made from them, but for any that the user has changed or renamed."""
+        self._remove(self._family())
+
+    @property
+    def painted(self) -> Labels:
+        """The layer of vessels that counts: the last that the grader changed."""
+        return self._painted
+
+    def is_edited(self) -> bool:
+        """Tell whether the layers hold anything that is not saved."""
+        if binding := binding_of(self._painted):
+            return binding.is_edited() or self._differs(binding.eye)
+        return not np.array_equal(self._painted.data, self.case.labels)
+
+    def read(self, grader: str, grade: Grade) -> Callable[[], tuple[Edit, Callable[[], None]]]:
+        """Take the layers as they are now. The slow work that is returned gives the edit, and a way to show its eye."""
+        case, binding, is_anew = self.case, binding_of(self._painted), self._painted is not self._saved_from
+        work, plain = binding.read() if binding else None, np.array([] if binding else self._painted.data)
+
+        def edit() -> tuple[Edit, Callable[[], None]]:
+            if binding is None or work is None:
+                labels = None if np.array_equal(plain, case.labels) else plain
+                return Edit(
+                    grader, labels, None, None if grade == case.grade else grade, is_anew
+                ), lambda: None
+            eye, snapshot = work()
+            new = grade.with_landmarks_of(eye)
+            is_drawn = not np.array_equal(eye.vessels, case.labels != 0)
+            is_classed = eye.parts["arteries"].maker == USER and not np.array_equal(
+                eye.classes, case.eye.classes
+            )
+            # The values of a mask with several labels stay, where its vessels do.
+            labels = np.maximum(case.labels, 1) * eye.vessels if is_drawn else None
+            found = Edit(
+                grader,
+                labels,
+                eye.classes if is_classed else None,
+                None if new == case.grade else new,
+                is_anew,
+                eye,
+            )
+            if self.parts:
+                eye.measurements  # noqa: B018  Worked out here, and kept, so that the window does not wait for it.
+            return found, lambda: self._show_found(binding, eye, snapshot)
+
+        return edit
+
+    def describe(self) -> str:
+        """Return the open eye's verdict and main measures."""
+        eye, grade = self.case.eye, self.case.grade
+        words = [f"{grade.verdict.capitalize()}, by {grade.grader}."] if grade.verdict else []
+        if not self.parts:
+            return " ".join([*words, "Run the folder with Measure for arteries, veins and their figures."])
+        words += [f"{eye.side.capitalize()} eye."] if eye.side else []
+        others = (
+            f"{one.title(eye.measures['unit'])} {eye.measures[one.name]:.5g}."
+            for one in MAIN[3:]
+            if one.name not in eye.measurements.reasons
+        )
+        return " ".join([*words, eye.measurements.describe(), *others])
+
+    def saved(self, case: Case) -> None:
+        self.case, self._saved_from = case, self._painted
+
+    def listen_to(self, layer: Layer) -> None:
+        """Hear of the edits of a layer, if it is one of the open eye's."""
+        if layer in self._family() and layer.unique_id not in self._heard:
+            self._heard.add(layer.unique_id)
+            is_vessels = role_of(layer) in (VESSELS, SAVED, CLASSES)
+            if is_vessels:
+                layer.events.paint.connect(self._on_paint)
+            if is_vessels or role_of(layer) in (DISC, FOVEA):
+                layer.events["set_data" if is_vessels else "data"].connect(self._on_event)
+
+    def _start(self, case: Case) -> None:
+        self._painted = self._saved_from = self.mask
+        self._zoom = self._viewer.scene.camera.zoom
+        if case.eye.segmentation is not None and not self.parts:
+            self.mask.metadata = provenance({(): case.eye.segmentation})
+        if case.truth is not None or find(self._viewer, self.photograph, TRUTH):
+            truth = np.zeros_like(case.eye.fov) if case.truth is None else case.truth
+            show_mask(
+                self._viewer, self.photograph, TRUTH, truth, colour=TRUTH_COLOUR, visible=False, select=False
+            )
+        if self.parts:
+            draw_trunks(self._viewer, self.photograph, case.eye.measurements)
+        for layer in self._own:
+            self.listen_to(layer)
+        self._viewer.layers.selection.active = self.mask
+
+    def _show_found(self, binding: EyeLayers, eye: Eye, snapshot: Any) -> None:
+        binding.show(eye, snapshot)
+        if self.parts and self.photograph in self._viewer.layers:
+            draw_trunks(self._viewer, self.photograph, eye.measurements)
+
+    def _differs(self, eye: Eye) -> bool:
+        grade, saved = self.case.grade, self.case.eye
+        return eye is not saved and (
+            grade.with_landmarks_of(eye) != grade or not np.array_equal(eye.classes, saved.classes)
+        )
+
+    def _on_paint(self, event: Any) -> None:
+        layer = event.source
+        if self.parts and binding_of(layer) is None:
+            if self.parts.followed is not layer:
+                self.parts.follow(layer, wholly=True)
+                self._saved_from = layer
+            layer = self.mask
+        self._painted = layer
+        self._on_change()
+
+    def _on_event(self, _: object) -> None:
+        self._on_change()
+
+    def _family(self) -> list[Layer]:
         family = [self.photograph]
         for layer in family:
             family += [child for child in self._viewer.layers if source_of(child) is layer]
-        for layer in reversed(family):
-            is_spent = layer is self.photograph or (
-                layer.name == self._name if layer is self.mask else is_untouched(layer)
-            )
-            if is_spent and layer in self._viewer.layers:
+        return family
+
+    def _remove(self, layers: list[Layer]) -> None:
+        saved = (self.photograph, *self._own, self._painted, self.parts and self.parts.followed)
+        for layer in reversed(layers):
+            if layer in self._viewer.layers and (layer in saved or is_untouched(layer)):
                 self._viewer.layers.remove(layer)
+            else:
+                disown(layer)

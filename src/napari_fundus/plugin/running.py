@@ -4,13 +4,13 @@ import time
 from collections.abc import Callable, Coroutine
 from concurrent.futures import CancelledError, Future
 from datetime import timedelta
-from typing import Any
+from typing import Any, cast
 
 from magicgui.widgets import PushButton
 from napari.qt.threading import create_worker
 from napari.utils.notifications import show_error
 from qtpy.QtCore import QTimer
-from qtpy.QtWidgets import QProgressBar
+from qtpy.QtWidgets import QHBoxLayout, QProgressBar, QWidget
 
 from ..core.errors import explain
 from ..core.steps import outcome_of
@@ -18,12 +18,14 @@ from .views import row, text_line
 
 
 class Runner:
-    """Runs one action at a time. Its `parts` are the main button with Cancel, a progress bar and the `outcome`."""
+    """Runs one action at a time. It has a `main_button`, a `cancel_button`, a progress bar and the `outcome`."""
 
     def __init__(self, button: PushButton, action: Callable[[], object]) -> None:
-        self.outcome, self._button, self._bar = text_line(), button, QProgressBar()
+        self.outcome, self.main_button, self._bar = text_line(), button, QProgressBar()
         self.cancel_button = PushButton(text="Cancel", tooltip="Stop the work.", enabled=False)
-        self.parts = row(button, self.cancel_button), self._bar, self.outcome
+        self._progress: QWidget = self._bar
+        self._waiting: Callable[[], object] | None = None
+        self._is_quiet = False
         self._worker: Any = None
         self._steps, self._started, self._is_gone = (0, 0), 0.0, False
         self._timer = QTimer(self._bar)
@@ -43,6 +45,15 @@ class Runner:
         """The seconds since the action that is running started, or 0 if none is."""
         return time.perf_counter() - self._started if self._started else 0
 
+    def progress(self, with_cancel: bool) -> QWidget:
+        """Return what shows only during long work: the bar, and Cancel if that has no other place."""
+        if with_cancel:
+            self._progress = row(self.cancel_button)
+            cast("QHBoxLayout", self._progress.layout()).insertWidget(0, self._bar, 1)
+            self._bar.show()
+            self._progress.hide()
+        return self._progress
+
     def say(self, text: str) -> None:
         self.outcome.setText(text)
 
@@ -54,13 +65,18 @@ class Runner:
     def on_row(self, action: Callable[[int], object]) -> Callable[[int], None]:
         return lambda number: self.attempt(lambda: action(number))
 
-    def attempt(self, action: Callable[[], object]) -> None:
-        """Do something for the user. Bad input becomes a notification. A coroutine is dropped if one is running."""
+    def attempt(self, action: Callable[[], object], queue: bool = False, quietly: bool = False) -> None:
+        """Do something for the user. Bad input becomes a notification.
+
+        While a coroutine runs, another is dropped. It waits its turn instead if it is to `queue`, or if the one that
+        runs was started `quietly`, without the user's asking.
+        """
         try:
             if isinstance(steps := action(), Coroutine) and self.busy:
                 steps.close()
+                self._waiting = action if queue or self._is_quiet else self._waiting
             elif isinstance(steps, Coroutine):
-                self._started = time.perf_counter()
+                self._started, self._is_quiet = time.perf_counter(), quietly
                 self._resume(steps, None)
         except (ValueError, OSError) as error:
             self.say(explain(error))
@@ -95,6 +111,9 @@ class Runner:
                 self.say("Cancelled.")
             else:
                 self.attempt(lambda: self._resume(steps, outcomes.pop()))
+            if not self.busy and (waiting := self._waiting):
+                self._waiting = None
+                self.attempt(waiting)
 
         outcomes: list[Future[Any]] = []
         worker = create_worker(lambda: outcomes.append(outcome_of(work, report)), _start_thread=False)
@@ -104,8 +123,8 @@ class Runner:
         worker.start()
 
     def _show_busy(self, busy: bool) -> None:
-        self._button.enabled, self.cancel_button.enabled, self._steps = not busy, busy, (0, 0)
-        self._bar.hide()
+        self.main_button.enabled, self.cancel_button.enabled, self._steps = not busy, busy, (0, 0)
+        self._progress.hide()
         self._timer.stop()
         if busy:
             self._timer.start(200)  # Quicker work would only make the bar flash.
@@ -116,4 +135,4 @@ class Runner:
         self._bar.setRange(0, total if done else 0)
         self._bar.setValue(done)
         self._bar.setFormat(f"%v of %m{left}")
-        self._bar.show()
+        self._progress.show()

@@ -1,11 +1,23 @@
 """Pieces of a widget that only show things."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import islice
 from typing import Any, TypeAlias
 
 from magicgui.widgets import Container, Widget
 from qtpy.QtCore import QAbstractTableModel, QModelIndex, Qt
-from qtpy.QtWidgets import QAbstractItemView, QHBoxLayout, QLabel, QSizePolicy, QTableView, QWidget
+from qtpy.QtWidgets import (
+    QAbstractItemView,
+    QBoxLayout,
+    QHBoxLayout,
+    QLabel,
+    QScrollArea,
+    QSizePolicy,
+    QTableView,
+    QTabWidget,
+    QVBoxLayout,
+    QWidget,
+)
 
 from ..files.pages import brief
 
@@ -20,6 +32,30 @@ def row(*controls: Widget) -> QWidget:
     for control in controls:
         layout.addWidget(control.native)
     return line
+
+
+def column(layout: QBoxLayout, parts: Iterable[Widget | QWidget]) -> None:
+    """Add parts, one under another. Tables and tabs take the height that is left."""
+    for part in parts:
+        layout.addWidget(
+            part.native if isinstance(part, Widget) else part, isinstance(part, Table | QTabWidget) * 99
+        )
+    layout.setSpacing(2)
+    layout.addStretch(1)
+
+
+def page(*parts: Widget | QWidget, scrolls: bool = False) -> QWidget:
+    """Return parts, one under another, for a tab."""
+    column(layout := QVBoxLayout(whole := QWidget()), parts)
+    layout.setContentsMargins(0, 4, 0, 0)
+    if not scrolls:
+        return whole
+    area = QScrollArea()
+    area.setWidgetResizable(True)
+    area.setFrameShape(QScrollArea.Shape.NoFrame)
+    area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    area.setWidget(whole)
+    return area
 
 
 def align_labels(form: Container[Any]) -> None:
@@ -67,6 +103,8 @@ class _Rows(QAbstractTableModel):
 class Table(QTableView):
     """Read-only rows. Only those in sight are drawn, so a hundred thousand cost nothing."""
 
+    fills_its_space = False
+
     def __init__(self, tooltip: str, on_click: Callable[[int], object] = lambda row: None) -> None:
         super().__init__()
         self.setToolTip(tooltip)
@@ -83,11 +121,14 @@ class Table(QTableView):
         self.hide()
 
     def fill(self, columns: Mapping[str, str], rows: Sequence[Row]) -> None:
-        """Show those of these keys that the rows have, under these titles. With no columns, it hides."""
-        used = {key: title for key, title in columns.items() if any(key in row for row in rows)}
+        """Show those of these keys that the first rows have, under these titles. With no columns, it hides."""
+        used = {key: title for key, title in columns.items() if any(key in row for row in islice(rows, 200))}
+        scrolled = bar.value() if (bar := self.verticalScrollBar()) else 0
         self._rows = _Rows(used, rows)
         self.setModel(self._rows)
+        if bar:
+            bar.setValue(scrolled)
         self.resizeColumnsToContents()
         self.setColumnWidth(0, min(self.columnWidth(0), 150))
-        self.setMaximumHeight(self.rowHeight(0) * len(rows) + 48)
+        self.setMaximumHeight(16_000 if self.fills_its_space else self.rowHeight(0) * len(rows) + 48)
         self.setVisible(bool(columns))

@@ -149,7 +149,8 @@ class Segmentation:
         verdict = " The mask is poor: check it." if is_poor(self.confidence, self.quality) else ""
         found = self.clustering
         return (
-            f"{confidence}Quality {self.quality:.2f}.{verdict}\nMSE {found.mse:.2f}, {found.gap:.2f} above "
+            f"{confidence}Quality {self.quality:.2f}.{verdict}\n"
+            f"{self.settings.optimizer.upper()}: MSE {found.mse:.2f}, {found.gap:.2f} above "
             f"the exact optimum{', with the same mask' if found.is_optimal else ''}."
         )
 

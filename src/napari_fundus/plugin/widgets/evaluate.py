@@ -121,9 +121,11 @@ async def _score(viewer: Viewer, chosen: Arguments, is_first: bool) -> Labels:
         true_mask = as_vessels(true.read(photograph), "truth")
         check_same_shape(mask, true_mask)
         within = None if whole_image else drawn.read(photograph) if drawn else eye.fov if eye else None
-        scorer = Scorer(true_mask, true.narrowing(within))
+        scorer = Scorer(true_mask, true.narrowing(within), true_classes := true.read_classes(photograph))
         errors = scorer.errors(mask)
-        return scorer.scores(eye or mask), errors, pictures.busiest_regions(errors >= FP, REGIONS_TO_VISIT)
+        eye = eye.completed() if eye and true_classes is not None else eye
+        scores = scorer.scores(eye) if eye else scorer.scores(mask, painted.read_classes())
+        return scores, errors, pictures.busiest_regions(errors >= FP, REGIONS_TO_VISIT)
 
     scores, errors, regions = await InBackground(work)
     for role, wrong, colour in OVERLAYS:

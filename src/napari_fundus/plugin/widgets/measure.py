@@ -1,129 +1,245 @@
-"""Measure: centrelines in colour, a table of segments, and the mask's summary."""
+"""Measure: a whole eye as editable layers, or a bare mask, with figures that follow every edit."""
 
-from collections.abc import Sequence
+from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-from magicgui.widgets import ComboBox, FloatSpinBox
+from magicgui.widgets import ComboBox
 from napari import Viewer
 from napari.layers import Layer
-from napari.utils.colormaps import ensure_colormap
+from qtpy.QtWidgets import QTabWidget
 
-from ...core.progress import Progress
 from ...core.steps import InBackground
-from ...core.types import Numbers
+from ...core.types import Points
 from ...core.units import choose_pixel_size
+from ...eye import Eye, analyze
 from ...files.tables import write_table
 from ...geometry.curves import Curves
 from ...measures.measuring import Measurements, measure
 from ...measures.table import OF_SEGMENTS
+from ...vessels.pipeline import segment
 from ..binding import later_eye
-from ..choices import LayerChoice, region_menu, required, vessels_menu
-from ..forms import ask_where_to_save
+from ..choices import (
+    LayerChoice,
+    is_ours,
+    is_truth,
+    photograph_behind,
+    photograph_menu,
+    region_menu,
+    required,
+    vessels_menu,
+)
+from ..drawings import draw_centrelines, draw_curves, draw_trunks
+from ..eye_layers import EyeLayers, binding_of
+from ..forms import UnitChoice, ask_where_to_save
 from ..masks import mask_of, region_of
-from ..outputs import look_at, publish
+from ..outputs import find, look_at, publish
 from ..panels import Panel, Watch, lay_out
+from ..photographs import later_photograph
 from ..placement import frame_shape, spacing_of
-from ..views import Row, Table, row, text_line
+from ..views import Table, page, row, text_line
 
-POINTS_A_STROKE = 3
-COLOUR_BAR = """<table width="100%" cellspacing="0"><tr>{}</tr></table><table width="100%">
-<tr><td>{:.3g}</td><td align="center">{}</td><td align="right">{:.3g}</td></tr></table>"""
+CLASS = "class"
 
 
 class Measure(Panel):
-    """Measure the vessels of a mask. The figures follow its edits."""
+    """Analyse and measure an eye. A mask with no photograph has only its own shape measured."""
 
     found: Measurements | None
 
     def __init__(self, napari_viewer: Viewer) -> None:
-        super().__init__(napari_viewer, "Measure", "Measure the vessels, and draw their centrelines.")
-        runner = self.runner
-        self.vessels = LayerChoice(**vessels_menu("Vessels", "The mask to measure."))
-        self.region = LayerChoice(**region_menu("Region", "Measure only inside this.", "its field of view"))
-        tooltip = "If you know it. Without it, or a layer scale with a unit, lengths are in pixels."
-        self.pixel_size = FloatSpinBox(label="Pixel size (µm)", max=1000, step=0.001, tooltip=tooltip)
-        self.pixel_size.native.setSpecialValueText("from the layer")
-        names, tooltip = [one.name for one in OF_SEGMENTS], "The measure that colours the centrelines."
-        self.colour_by = ComboBox(choices=names, value="width", label="Colour by", tooltip=tooltip)
-        self.colour_bar = text_line(rich=True)
-        self.table = Table("Click a row to go to that segment.", runner.on_row(self._visit))
-        self.save_buttons = row(
-            runner.button("Save segments…", "A row for each segment, as CSV.", lambda: self.save("segments")),
-            runner.button("Save summary…", "The whole mask's figures, as CSV.", lambda: self.save("summary")),
+        super().__init__(
+            napari_viewer, "Measure", "Find the arteries, veins, disc and fovea, and measure them."
         )
-        self.extend([self.vessels, self.region.follow(self.vessels), self.pixel_size, self.colour_by])
-        lay_out(self, runner, below=[self.colour_bar, self.table, self.save_buttons])
-        self._watch = Watch(self, runner, lambda: self._measure(*self._chosen), self._clear)
+        runner, button = self.runner, self.runner.button
+        self.image = LayerChoice(**photograph_menu(blank="none"))
+        self.vessels = LayerChoice(
+            **vessels_menu("Vessels", "A mask to use.", is_ours, self._is_bare, blank="find them")
+        )
+        self.region = LayerChoice(**region_menu("Region", "Measure only inside this.", "its field of view"))
+        self.units = UnitChoice("from the layer")
+        names, tooltip = [CLASS, *(one.name for one in OF_SEGMENTS)], "What colours the vessels."
+        self.colour_by = ComboBox(choices=names, label="Colour by", tooltip=tooltip)
+        self.colour_bar, self.tabs = text_line(rich=True), QTabWidget()
+        self.figures = Table("Each figure, or the reason that it is blank.")
+        self.trunks = Table(
+            "The vessels in CRAE and CRVE. Click one to see it.", runner.on_row(self._visit_trunk)
+        )
+        self.table = Table("Click a row to go to that segment.", runner.on_row(self._visit))
+        for table, title in [
+            (self.figures, "Figures"),
+            (self.trunks, "Vessels used"),
+            (self.table, "Segments"),
+        ]:
+            self.tabs.addTab(page(table), title)
+        self.exclude_button = button(
+            "Exclude", "Leave out the chosen vessel of those used, or take it back.", self.exclude
+        )
+        self.save_buttons = row(
+            self.exclude_button,
+            button("Save summary…", "The whole eye's figures, as CSV.", lambda: self.save("summary")),
+            button("Save segments…", "A row for each segment, as CSV.", lambda: self.save("segments")),
+        )
+        self.extend(
+            [
+                self.image,
+                self.vessels.follow(self.image),
+                self.region.follow(self.vessels),
+                *self.units,
+                self.colour_by,
+            ]
+        )
+        lay_out(self, runner, below=[self.colour_bar, self.tabs, self.save_buttons])
+        self._watch = Watch(self, runner, self._measure_again, self._clear)
         self.colour_by.changed.connect(self._draw)
+        self.layers: EyeLayers | None = None
         self._clear()
 
     async def run(self) -> None:
-        layer = required(self.vessels.value, "Vessels")
-        await self._measure(layer, self.region.value)
-        layer.visible = False  # It would hide the centrelines' colours.
+        self._clear()
+        mask, self._region = self.vessels.value, self.region.value
+        if (layers := binding_of(mask)) is None and (later := self._later_eye(mask)):
+            source, whole = later
+            eye = await InBackground(lambda _: whole())
+            layers = EyeLayers(self.viewer, source, eye, followed=mask)
+        self.layers, self._measured = layers, layers.classes if layers else mask
+        await self._measure_again()
+        if mask is not None and (layers is None or mask is not layers.classes):
+            mask.visible = False  # It would hide the colours.
+
+    async def exclude(self) -> None:
+        """Leave the chosen vessel out of CRAE and CRVE, so that the next widest is used; or take it back."""
+        if self.found is None or self.layers is None or (number := self.trunks.currentIndex().row()) < 0:
+            raise ValueError("No vessel is chosen: click one under Vessels used.")
+        trunk, eye = self.found.trunks[number], self.layers.eye
+        kept = [point for point in eye.excluded if not trunk.passes(point)]
+        self.layers.eye = eye.edited(
+            excluded=kept if trunk.is_excluded else [*kept, trunk.points[len(trunk.points) // 2]]
+        )
+        await self._measure_again()
 
     def save(self, table: str, path: Path | None = None) -> None:
         """Write the "segments" or the "summary" as CSV."""
         if self.found and (path := path or ask_where_to_save(self, f"{table}.csv", "CSV (*.csv)")):
-            if table == "segments":
-                write_table(path, list(self.found.segments.columns), self._rows)
-            else:
-                write_table(path, list(self.found.summary), [self.found.summary])
+            rows = self._rows if table == "segments" else [self.found.summary]
+            write_table(
+                path, list(self.found.segment_columns() if table == "segments" else self.found.summary), rows
+            )
             self.runner.say(f"Saved {path}")
 
-    async def _measure(self, layer: Layer, region: Layer | None) -> None:
-        self._clear()
-        typed, spacing = self.pixel_size.value or None, spacing_of(layer)
-        later, painted = later_eye(self.viewer, layer, typed), mask_of(self.viewer, layer, "mask", layer)
-        drawn = region_of(self.viewer, region, layer)
+    def _is_bare(self, layer: Layer) -> bool:
+        """Tell a user's mask that was opened with no photograph, and so must be meant."""
+        return is_truth(layer) and photograph_behind(self.viewer, layer) is None
 
-        def work(_: Progress) -> tuple[Measurements, Sequence[Row], str]:
-            eye, within = later() if later else None, drawn.read() if drawn else None
-            size = eye.pixel_size if eye else choose_pixel_size(typed, spacing, None)
-            found = eye.measured(within) if eye else measure(painted.read(), within, size.um)
-            return found, found.segments.to_dict("records"), size.note
+    def _later_eye(self, mask: Layer | None) -> tuple[Layer, Callable[[], Eye]] | None:
+        """Return the layer to draw on, and the work of finding the whole eye; or None for a mask with no photograph."""
+        if mask is not None and (later := later_eye(self.viewer, mask)):
+            return photograph_behind(self.viewer, mask) or mask, lambda: _checked(later()).completed()
+        image = required(self.image.value, "Image") if mask is None else self.image.value
+        if image is None or (mask is not None and frame_shape(mask) != frame_shape(image)):
+            return None
+        photograph = later_photograph(self.viewer, image)
+        if mask is None:
+            return image, lambda: analyze(photograph())
+        painted = mask_of(self.viewer, mask, "mask", image)
 
-        self._chosen = layer, region
-        found, self._rows, note = await InBackground(work)
-        self.found, look = found, {"size": max(frame_shape(layer)) / 150, "border_color": "black"}
+        def with_the_mask() -> Eye:
+            eye = Eye.of(segment(photograph()))
+            return eye.edited(vessels=painted.read(eye.photograph)).completed()
+
+        return image, with_the_mask
+
+    async def _measure_again(self) -> None:
+        layers, layer, (typed, ruler) = self.layers, self._measured, self.units.chosen()
+        drawn = region_of(self.viewer, self._region, layer)
+        if layers is None:
+            painted, size = (
+                mask_of(self.viewer, layer, "mask", layer),
+                choose_pixel_size(typed, spacing_of(layer), None),
+            )
+            found = await InBackground(
+                lambda _: measure(painted.read(), drawn.read() if drawn else None, size.um)
+            )
+            where = "" if drawn else ", over the whole image"
+            self._show(
+                found,
+                f"The shape of {layer.name}{where}. Arteries and veins need its photograph. {size.note}",
+            )
+        else:
+            read = layers.read()
+            eye, snapshot = await InBackground(lambda _: read())
+            eye = (
+                eye
+                if (eye.pixel_size_um, eye.ruler) == (typed, ruler)
+                else replace(eye, pixel_size_um=typed, ruler=ruler)
+            )
+            found = await InBackground(lambda _: eye.measured(drawn.read()) if drawn else eye.measurements)
+            layers.show(eye, snapshot)
+            self._show(
+                found,
+                f"{eye.side.capitalize() + ' eye. ' if eye.side else ''}{found.describe()} {eye.pixel_size.note}",
+            )
+        self._watch.start(self.viewer, *(layers.editable if layers else [layer]), self._region)
+
+    def _show(self, found: Measurements, text: str) -> None:
+        self.found, self._rows = found, found.segment_rows()
         self._draw()
-        publish(self.viewer, layer, "branch points", "points", found.branch_points, **look)
-        where = "" if later or drawn else ", over the whole image"
-        self.runner.say(f"{layer.name}{where}: {found.describe()} {note}")
-        self.table.fill({"segment": "#"} | found.titles(), self._rows)
+        if self.layers is None:
+            look = {"size": max(frame_shape(self._measured)) / 150, "border_color": "black"}
+            publish(self.viewer, self._measured, "branch points", "points", found.branch_points, **look)
+        else:
+            draw_trunks(self.viewer, self.layers.source, found)
+        self.runner.say(text)
+        self.figures.fill({"title": "Measure", "value": "Value"}, found.figures())
+        self.trunks.fill(
+            {"class": "Class", "width": found.titles()["width"], "is_excluded": "Excluded"},
+            found.trunk_rows(),
+        )
+        self.table.fill({"segment": "#", "class": "Class"} | found.titles(), self._rows)
         self.save_buttons.setEnabled(True)
-        self._watch.start(self.viewer, layer, region)
 
     def _clear(self) -> None:
         self.found = None
-        self.table.fill({}, [])
+        for table in (self.figures, self.trunks, self.table):
+            table.fill({}, [])
         self.colour_bar.clear()
         self.save_buttons.setEnabled(False)
+
+    @property
+    def _ground(self) -> Layer:
+        return self.layers.source if self.layers else self._measured
 
     def _draw(self) -> None:
         if self.found is None:
             return
-        values, scale = self.found.columns[self.colour_by.value], ensure_colormap("viridis")
-        low, high = np.nanpercentile(values, [2, 98]).tolist() if np.isfinite(values).any() else (0, 1)
-        shades = scale.map(np.clip(np.nan_to_num((values - low) / max(high - low, 1e-12)), 0, 1))
-        shades[np.isnan(values)] = (0.6, 0.6, 0.6, 1)
-        self._stroke("centrelines", self.found.graph.centrelines, shades, 1)
-        ramp = np.rint(255 * scale.map(np.linspace(0, 1, 30))).astype(int)
-        cells = "".join(f'<td style="background: rgb({r}, {g}, {b})"></td>' for r, g, b, _ in ramp)
-        self.colour_bar.setText(
-            COLOUR_BAR.format(cells, low, self.found.titles()[self.colour_by.value], high)
-        )
-
-    def _stroke(self, role: str, curves: Curves, shades: Numbers, weight: float) -> None:
-        """Draw curves as vectors, which napari adds far faster than shapes."""
-        layer, (strokes, owners) = self._chosen[0], curves.strokes(POINTS_A_STROKE)
-        look = {"edge_width": weight * max(frame_shape(layer)) / 300, "vector_style": "line", "opacity": 1}
-        colours = shades[owners] if len(curves) else "white"
-        publish(self.viewer, layer, role, "vectors", strokes, edge_color=colours, **look)
+        name = self.colour_by.value
+        by_class = name == CLASS and self.layers is not None
+        if self.layers is not None:
+            self.layers.classes.visible = by_class
+        if not by_class:
+            self.colour_bar.setText(
+                draw_centrelines(self.viewer, self._ground, self.found, "width" if name == CLASS else name)
+            )
+        elif (lines := find(self.viewer, self._ground, "centrelines")) is not None:
+            lines.visible = False
+            self.colour_bar.clear()
 
     def _visit(self, row: int) -> None:
         if self.found is not None:
-            line, margin = self.found.centrelines[row], max(frame_shape(self._chosen[0])) / 30
-            self._stroke("chosen segment", Curves.of([line]), np.ones((1, 4)), 0.35)
-            look_at(self.viewer, self._chosen[0], [line.min(axis=0) - margin, line.max(axis=0) + margin])
+            self._go_to(self.found.centrelines[row])
+
+    def _visit_trunk(self, row: int) -> None:
+        if self.found is not None:
+            self._go_to(self.found.trunks[row].points)
+
+    def _go_to(self, line: Points) -> None:
+        margin = max(frame_shape(self._ground)) / 12
+        draw_curves(self.viewer, self._ground, "chosen segment", Curves.of([line]), np.ones((1, 4)), 0.35)
+        look_at(self.viewer, self._ground, [line.min(axis=0) - margin, line.max(axis=0) + margin])
+
+
+def _checked(eye: Eye) -> Eye:
+    if eye.unmeasurable:
+        raise ValueError(f"Not measured, as {eye.unmeasurable}: correct the mask, or use another method.")
+    return eye

@@ -1,0 +1,119 @@
+"""An eye's arteries and veins as curves, with the widths that the photograph gives them."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import cv2
+import numpy as np
+
+from ..core.classes import ARTERY, CROSSING, UNKNOWN, VEIN
+from ..core.grids import Grid
+from ..core.raster import round_element, values_at
+from ..core.types import Indices, Mask, Numbers, Picture, Pixels
+from ..geometry.centrelines import graph_of
+from ..geometry.courses import Courses
+from ..geometry.graph import VesselGraph
+from .view import DIAMETER, LEAST_COVER
+from .widths import STEPS_IN_AN_EYE, true_widths
+
+# These are shares of the eye's diameter.
+SPACING = 1 / 320
+WIDEST_GAP = 1 / 28
+STEADIED_OVER = 1 / 30  # To either side.
+MOST_UNUSUAL = 1.2
+PROFILE_EVERY = 3  # Points of the graph, which are about a pixel of the grid apart.
+
+
+@dataclass(frozen=True, eq=False)
+class Vasculature:
+    """The graph of each class of vessel, in the pixels of a photograph whose eye is `diameter` across.
+
+    `errors` is the relative error to expect of each of the graph's local widths.
+    """
+
+    graph: VesselGraph
+    errors: Numbers
+    diameter: float
+
+    @classmethod
+    def of(cls, band: Pixels, is_bright: bool, fov: Mask, classes: Picture, diameter: float) -> "Vasculature":
+        """Trace the vessels of a picture of classes, and take their widths from one band of the photograph."""
+        graph, is_crossed = _traced(Grid.over(fov, DIAMETER / diameter), classes)
+        lines, grid = graph.centrelines, Grid.over(fov, min(STEPS_IN_AN_EYE / diameter, 1))
+        light = grid.take(band)
+        light = 1.3 * light.max() - light if is_bright else light
+        chosen = np.flatnonzero(np.isfinite(graph.local_widths) & ~is_crossed)
+        chosen = chosen[(chosen - lines.first[lines.owner[chosen]]) % PROFILE_EVERY == 0]
+        found = true_widths(
+            light, grid.from_photograph(lines.points[chosen]), lines.tangents[chosen], diameter * grid.zoom
+        )
+        widths, errors = np.full((2, len(lines.points)), np.nan)
+        widths[chosen], errors[chosen] = found[0] / grid.zoom, found[1]
+        widths[chosen] = _unless_merged(widths[chosen], graph.local_widths[chosen])
+        widths = lines.running_mean(widths, PROFILE_EVERY // 2)
+        errors = lines.running_mean(errors, PROFILE_EVERY // 2)
+
+        weights = np.nan_to_num(errors**-2)
+        means = lines.total(np.nan_to_num(widths) * weights) / np.maximum(lines.total(weights), 1e-9)
+        # A segment too short for a profile has its mask's width, in the proportion that the others show.
+        has_one = means > 0
+        share = np.median(means[has_one] / graph.widths[has_one]) if has_one.any() else 1
+        return cls(
+            replace(graph, widths=np.where(has_one, means, graph.widths * share), local_widths=widths),
+            errors,
+            diameter,
+        )
+
+    @cached_property
+    def courses(self) -> Courses:
+        return Courses.of(self.graph, SPACING * self.diameter, WIDEST_GAP * self.diameter)
+
+    # A value for each point of the courses.
+
+    @cached_property
+    def classes(self) -> Indices:
+        return self.graph.classes[self._segments]
+
+    @cached_property
+    def local_widths(self) -> Numbers:
+        """NaN at junctions and crossings."""
+        return self.graph.local_widths[self.courses.source]
+
+    @cached_property
+    def local_errors(self) -> Numbers:
+        return self.errors[self.courses.source]
+
+    @cached_property
+    def widths(self) -> Numbers:
+        """The mean over a stretch, which has no gaps."""
+        reach = round(STEADIED_OVER / SPACING)
+        steadied = self.courses.curves.running_mean(self.local_widths, reach, self.local_errors**-2)
+        return np.where(np.isfinite(steadied), steadied, self.graph.widths[self._segments])
+
+    @property
+    def _segments(self) -> Indices:
+        return self.graph.centrelines.owner[self.courses.source]
+
+
+def _unless_merged(widths: Numbers, drawn: Numbers) -> Numbers:
+    """Hold widths to what the eye's other vessels of that drawn width have. A neighbour's shadow can double one."""
+    if len(widths) < 20 or np.ptp(drawn) == 0:
+        return widths
+    usual = np.maximum(np.polyval(np.polyfit(drawn, widths, 1), drawn), drawn / 4)
+    return np.asarray(np.clip(widths, usual / MOST_UNUSUAL, usual * MOST_UNUSUAL))
+
+
+def _traced(grid: Grid, classes: Picture) -> tuple[VesselGraph, Mask]:
+    """Return a graph in which arteries and veins are apart, and which of its points lie at their crossings."""
+    shares = grid.take_labels(classes, ARTERY, VEIN, CROSSING, UNKNOWN)
+    # Pixels of unknown class along a known vessel's edge are no second vessel.
+    known = cv2.dilate((shares[0] + shares[1] + shares[2] > LEAST_COVER).view(np.uint8), round_element(2))
+    masks = {ARTERY: shares[0] + shares[2], VEIN: shares[1] + shares[2], UNKNOWN: shares[3] * (known == 0)}
+    graphs = [(graph_of(share > LEAST_COVER), label) for label, share in masks.items()]
+    whole = VesselGraph.of_all(
+        [replace(one, classes=np.full(len(one.widths), label)) for one, label in graphs]
+    )
+    crossings = cv2.dilate((shares[2] > LEAST_COVER).view(np.uint8), round_element(2))
+    return whole.enlarged(grid.to_photograph, 1 / grid.zoom), values_at(
+        crossings, whole.centrelines.points
+    ) > 0

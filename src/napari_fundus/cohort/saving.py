@@ -1,0 +1,154 @@
+"""Saving a grader's work on one eye, and going back to the automatic result. Neither ever destroys an edit."""
+
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from itertools import chain
+from pathlib import Path
+
+from ..core.types import Labels
+from ..eye import Eye
+from ..files.masks import encode_classes, encode_labels, is_black_and_white, read_labels
+from ..files.writing import unused_path, write_atomically
+from .fingerprints import digest
+from .folder import Folder
+from .grades import Grade
+from .job import Job, run
+from .ledger import Ledger
+from .publishing import publish
+from .recipe import Recipe
+from .records import Record
+from .reviewing import Case, contents, graders_files
+from .stored_masks import StoredMask
+
+PATIENCE = 8  # Seconds to wait for another grader's save to end.
+STALE = "Its figures are from before the last edit: run the folder again."
+
+
+@dataclass(frozen=True)
+class Edit:
+    """What has changed since a case was opened or saved. None is no change.
+
+    An edit that `starts_anew` was made on another mask than the saved one, so any saved edit is kept beside it.
+    `eye` is the eye with the edit made.
+    """
+
+    grader: str = ""
+    labels: Labels | None = None
+    classes: Labels | None = None
+    grade: Grade | None = None
+    starts_anew: bool = False
+    eye: Eye | None = None
+
+    def applied_to(self, case: Case) -> Case:
+        labels = case.labels if self.labels is None else self.labels
+        return replace(case, labels=labels, grade=self.grade or case.grade, eye=self.eye or case.eye)
+
+
+class LeftTheFolderError(ValueError):
+    """The case's photograph is no longer in its folder. The edit is safe, and the message says where."""
+
+
+def save_edit(case: Case, edit: Edit) -> Case:
+    """Put an edit in its place, and return the case as it now is. `redo_row` then brings its figures up to date."""
+    orientation, grade = case.eye.photograph.orientation, edit.grade or case.grade
+    files = {
+        "mask": None if edit.labels is None else encode_labels(edit.labels, orientation),
+        "classes": None if edit.classes is None else encode_classes(edit.classes, orientation),
+        "grade": edit.grade and edit.grade.encoded(),
+    }
+    # The edit is safe on the shelf first, since another run may hold the folder.
+    before = StoredMask(case.folder, case.record.source.name, case.record.automatic)
+    shelved = {role: before.on_shelf(role, "unsaved-") for role, data in files.items() if data}
+    for role, path in shelved.items():
+        write_atomically(path, files[role] or b"", durable=True)
+
+    with _holding(case, f"the edit is kept in {before.shelf}") as (ledger, record):
+        place = StoredMask(ledger.folder, record.source.name, record.automatic)
+        now = graders_files(place.folder, place.name, case.seen)
+        theirs = [
+            role for role in now if contents(now[role]) != contents(case.seen[role]) and place.is_edit(role)
+        ]
+        keep = [
+            role
+            for role in shelved
+            if role in theirs or (edit.starts_anew and role != "grade" and place.is_edit(role))
+        ]
+        if "mask" in shelved and "mask" not in keep and _has_colours(place.path):
+            keep.append("mask")
+        kept = [_kept_copy(place.folder, place.folder.editable(place.name)[role]) for role in keep]
+        saved = Grade.read(place.folder.grade(place.name))
+        if "mask" in shelved:
+            place.keep_automatic()
+        for role, path in shelved.items():
+            place.take(path, role)
+        grade = replace(
+            edit.grade or saved, clashes=saved.clashes + [_clash(edit.grader, kept)] * bool(theirs)
+        )
+        if grade.clashes:
+            write_atomically(place.folder.grade(place.name), grade.encoded(), durable=True)
+        is_painted = edit.labels is not None or edit.classes is not None
+        outcome = replace(record.outcome, edited=True, message=STALE) if is_painted else record.outcome
+        ledger.put(record := replace(record, verdict=grade.cells(), outcome=outcome, is_settled=False))
+        seen = graders_files(place.folder, place.name, now)
+    return replace(edit.applied_to(case), record=record, grade=grade, seen=seen)
+
+
+def redo_row(folder: Folder, name: str) -> Record | None:
+    """Work out an input's figures again, and rewrite the folder's tables. Return its record, if it still has one."""
+    with Ledger.open(folder.path, PATIENCE) as ledger:
+        if record := ledger.get(name):
+            ledger.put(record := run(Job(ledger.folder, record, may_segment=False)))
+            publish(ledger)
+        return record
+
+
+def revert(case: Case) -> Record:
+    """Go back to the automatic mask, classes and landmarks. The edits stay beside them, under other names."""
+    with _holding(case, "there is nothing to go back to") as (ledger, record):
+        folder, name = ledger.folder, record.source.name
+        place, grade = StoredMask(folder, name, record.automatic), Grade.read(folder.grade(name))
+        can_segment = folder.recipe.key == Recipe.today(folder.settings).key
+        if place.is_edit("mask") and not (can_segment or folder.automatic(name).exists()):
+            raise ValueError("Its automatic mask was made by other weights, and is gone: use Redo all first.")
+        for role, path in folder.editable(name).items():
+            if place.is_edit(role) and (role != "grade" or grade.landmarks):
+                path.rename(unused_path(path, "edited"))
+        if grade.landmarks:
+            write_atomically(folder.grade(name), replace(grade, landmarks={}).encoded(), durable=True)
+        if folder.automatic(name).exists() and not place.path.exists():
+            folder.automatic(name).replace(place.path)
+        ledger.put(record := run(Job(folder, record, may_segment=can_segment, may_take_back=False)))
+        publish(ledger)
+    return record
+
+
+@contextmanager
+def _holding(case: Case, otherwise: str) -> Iterator[tuple[Ledger, Record]]:
+    """Hold a case's folder, and find its record. A run may have renamed its photograph, or replaced it."""
+    with Ledger.open(case.folder.path, PATIENCE) as ledger:
+        known = case.record.automatic and case.record.automatic.photograph
+        named = ledger.get(case.record.source.name)
+        if not (named and named.automatic and named.automatic.photograph == known):
+            keys, everyone = (digest(case.eye.image), known), chain(filter(None, [named]), ledger.records())
+            named = next(
+                (one for one in everyone if one.automatic and one.automatic.photograph in keys), None
+            )
+        if named is None:
+            raise LeftTheFolderError(f"Its photograph has left the folder, so {otherwise}.")
+        yield ledger, named
+
+
+def _has_colours(path: Path) -> bool:
+    """Tell whether a mask's file says more than its labels would."""
+    return path.exists() and not is_black_and_white(path) and read_labels(path).max() <= 1
+
+
+def _kept_copy(folder: Folder, path: Path) -> str:
+    return Path(shutil.copyfile(path, unused_path(path, "edited"))).relative_to(folder.path).as_posix()
+
+
+def _clash(grader: str, kept: list[str]) -> str:
+    where = f" The other's work is kept as {' and '.join(kept)}." if kept else ""
+    return f"Two graders saved this eye: {grader or 'the second'} had not seen the other's changes.{where}"

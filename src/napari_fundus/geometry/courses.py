@@ -1,0 +1,99 @@
+"""Whole vessels: segments joined end to end, through forks and crossings and over gaps.
+
+Where a junction happens to fall then makes no difference to a figure that is taken along a vessel.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..core.types import Indices, Mask
+from .curves import Curves, near_pairs, numbered
+from .graph import Node, VesselGraph
+from .vectors import dot, norm, unit
+
+SHARPEST_BEND = 0.3  # Cosines: of the bend at a junction, and of those at either side of a gap.
+SHARPEST_BEND_AT_A_GAP = 0.75
+NARROWING = (
+    1.2  # How much a change in the log of width counts against going on, beside the cosine of the bend.
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Courses:
+    """Evenly spaced points along whole vessels.
+
+    Attributes
+    ----------
+    source
+        For each point, the index of the nearest in the graph's centrelines.
+    is_attached
+        For each course, whether its first and its last point lie on another vessel, from which it branches.
+    """
+
+    curves: Curves
+    source: Indices
+    is_attached: Mask
+
+    @classmethod
+    def of(cls, graph: VesselGraph, spacing: float, widest_gap: float = 0) -> "Courses":
+        """Join a graph's segments. Free ends of one class are joined if they face each other over a gap."""
+        if not len(graph.widths):
+            return cls(graph.centrelines, np.empty(0, np.intp), np.empty((0, 2), bool))
+        entries, sizes = _chains(_partners(graph, widest_gap))
+        lines, segments, is_backwards = graph.centrelines, entries // 2, entries % 2 == 1
+        owner, place = numbered(lines.counts[segments])
+        indices = np.where(
+            is_backwards[owner], lines.last[segments][owner] - place, lines.first[segments][owner] + place
+        )
+        starts = sizes.cumsum() - sizes
+        joined = Curves(lines.points[indices], np.add.reduceat(lines.counts[segments], starts))
+        even = joined.resampled(np.full(len(joined), spacing))
+        nearest = np.rint(joined.carry(np.arange(len(indices), dtype=float), even)).astype(np.intp)
+        tips = graph.ends.ravel()[np.column_stack([entries[starts], entries[starts + sizes - 1] ^ 1])]
+        return cls(even, indices[nearest], np.isin(graph.kinds[tips], (Node.FORK, Node.CROSSING)))
+
+
+def _partners(graph: VesselGraph, widest_gap: float) -> list[int]:
+    """Return the arm that each arm goes on into, or -1. Segment s has the arms 2s and 2s + 1, one at each end."""
+    nodes, leaving = graph.ends.ravel(), graph.leaving.reshape(-1, 2)
+    logs, classes = np.repeat(np.log(graph.widths), 2), np.repeat(graph.classes, 2)
+    at_junctions = near_pairs(nodes.astype(float), 0)
+
+    free = np.flatnonzero(graph.kinds[nodes] == Node.END)
+    tips = graph.nodes[nodes]
+    one, other = over_gaps = free[near_pairs(tips[free, 0], widest_gap)]
+    gaps = tips[other] - tips[one]
+    # A width further back on either side, so that ends which nearly touch still give a direction.
+    ways = unit(gaps + (leaving[other] - leaving[one]) * np.exp(logs[one, None]) / 2)
+    is_in_line = np.minimum(-dot(ways, leaving[one]), dot(ways, leaving[other])) > SHARPEST_BEND_AT_A_GAP
+    over_gaps = over_gaps[:, is_in_line & (norm(gaps) < widest_gap) & (classes[one] == classes[other])]
+
+    one, other = np.hstack([at_junctions, over_gaps])
+    straightness = -dot(leaving[one], leaving[other])
+    merits = (
+        straightness
+        + NARROWING * np.minimum(logs[one], logs[other])
+        - norm(tips[one] - tips[other]) / (widest_gap or 1)
+    )
+    allowed = np.flatnonzero((straightness > SHARPEST_BEND) & (one // 2 != other // 2))
+    partners = [-1] * len(nodes)
+    for first, second in np.column_stack([one, other])[
+        allowed[np.argsort(-merits[allowed], kind="stable")]
+    ].tolist():
+        if partners[first] == partners[second] == -1:
+            partners[first], partners[second] = second, first
+    return partners
+
+
+def _chains(partners: list[int]) -> tuple[Indices, Indices]:
+    """Return the arm by which each segment is entered, course after course, and each course's number of segments."""
+    entries, sizes, is_used = list[int](), list[int](), bytearray(len(partners) // 2)
+    for arm in sorted(range(len(partners)), key=lambda arm: partners[arm] >= 0):  # Closed loops come last.
+        before = len(entries)
+        while arm >= 0 and not is_used[arm // 2]:
+            is_used[arm // 2] = True
+            entries.append(arm)
+            arm = partners[arm ^ 1]
+        sizes += [len(entries) - before] if len(entries) > before else []
+    return np.array(entries), np.array(sizes)
