@@ -1,5 +1,6 @@
 name: napari-fundus
-display_name: Fundus
+# napari tells docks apart by either name, so with two names a widget could open twice.
+display_name: napari-fundus
 categories: [Segmentation, Measurement, Annotation]
 contributions:
   commands:

@@ -23,7 +23,8 @@ def known_shapes(split):
         errors, length = [], shapes.length(curve)
         for angle, width, square in product(ANGLES, WIDTHS, (False, True)):
             mask = shapes.draw([(curve, width)], angle, square)
-            found, area = nf.measure(mask).summary, mask.sum() - (0 if square else np.pi * width**2 / 4)
+            measured, area = nf.measure(mask), mask.sum() - (0 if square else np.pi * width**2 / 4)
+            found = {**measured.summary, "tortuosity": measured.segments.tortuosity[0]}
             true = {
                 "length": length,
                 "width": area / length,

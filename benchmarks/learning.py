@@ -1,10 +1,12 @@
 """Tracing and calibration."""
 
 import time
+from functools import partial
 
 import cv2
 import numpy as np
 from datasets import NAMES, loaded
+from timing import once
 
 import napari_fundus as nf
 from napari_fundus.evaluation.scores import Scorer
@@ -101,4 +103,31 @@ def searches(split):
         )
 
 
-BENCHMARKS = tracing, calibration, searches
+def missed_vessels(result, truth, count=20):
+    """Return the two ends of each of the longest stretches of the truth that a mask has missed."""
+    found = nf.measure(truth & ~cv2.dilate(result.mask.view("u1"), np.ones((5, 5), "u1")).view(bool))
+    longest = found.segments.length.nlargest(count).index
+    return [np.clip(found.centrelines[one][[0, -1]], 0, np.subtract(truth.shape, 1)) for one in longest]
+
+
+def hard_tracing(split):
+    yield "HRF", "Change in Dice: mean", "least", "Remove, on the longest branch (ms)"
+    changes, times = [], []
+    for image, truth, fov in loaded("HRF", split):
+        result, scorer = nf.segment(image), Scorer(truth, fov)
+        traced = result.mask.copy()
+        for ends in missed_vessels(result, truth):
+            traced |= nf.trace(result, *ends)
+        changes.append(scorer.dice(traced) - scorer.dice(result.mask))
+        found = nf.measure(result)
+        line = found.centrelines[found.segments.length.idxmax()]
+        times.append(once(partial(nf.branch_at, result.mask, line[len(line) // 2])))
+    yield (
+        "The 20 longest missed vessels, traced",
+        f"{np.mean(changes):+.4f}",
+        f"{min(changes):+.4f}",
+        f"{1000 * np.median(times):.0f}",
+    )
+
+
+BENCHMARKS = hard_tracing, tracing, calibration, searches

@@ -18,6 +18,7 @@ PROFILES = 80  # From each eye.
 FINE = np.arange(-48, 48.1, 0.5, dtype=np.float32)  # Where profiles are known, before a camera samples them.
 SAMPLED = np.arange(-STEPS_A_SIDE, STEPS_A_SIDE + 1, dtype=np.float32)
 SHARES = {"HRF": 0.5, "CHASE_DB1": 0.17, "FIVES": 0.13, "IDRiD": 0.2}
+REAL_EVERY = 7  # More real eyes make widths steadier under blur, but less true on drawn cylinders.
 MOST_EYES = 40  # From each camera.
 
 
@@ -34,7 +35,7 @@ class WidthLesson:
     def examples(self, chance):
         """Yield the input (profiles) and the answer (log widths) of one batch."""
         for number in range(self.batch):
-            if self.cameras and number % 3 == 0:
+            if self.cameras and number % REAL_EVERY == 0:
                 real, labels = chance.pick(chance.pick(self.cameras, self.shares))
                 chosen, zoom = chance.integers(len(real), size=PROFILES), chance.log_uniform(0.75, 1.5)
                 profiles, widths = real[chosen], labels[chosen] * zoom

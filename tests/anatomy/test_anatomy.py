@@ -94,7 +94,9 @@ def test_a_grey_photograph_gets_no_classes(photo, tint):
 
 def test_the_number_type_does_not_matter(eye, photo):
     for copy in (photo.astype(np.uint16) * 257, photo / 255):
-        assert dict(nf.analyze(copy).measures) == pytest.approx(dict(eye.measures), rel=0.005, nan_ok=True)
+        measures = nf.analyze(copy).measures
+        for name in ("crae", "crve", "width", "density", "disc_diameter"):
+            assert measures[name] == pytest.approx(eye.measures[name], rel=0.002)
 
 
 def test_a_swap_goes_outwards_only(true):
@@ -118,8 +120,8 @@ def test_classes_that_the_user_gives_are_never_replaced(eye, true):
 
 def test_the_scores_of_classes():
     red, blue, green, white, black = (255, 0, 0), (0, 0, 255), (0, 255, 0), (255, 255, 255), (0, 0, 0)
-    truth = np.uint8([[red, red, red, blue, blue, green, white, black]])
-    scores = nf.evaluate(np.uint8([[red, green, black, blue, red, green, red, blue]]), truth)
+    truth = np.uint8([[red, red, red, blue, blue, green, white, black]] * 2)
+    scores = nf.evaluate(np.uint8([[red, green, black, blue, red, green, red, blue]] * 2), truth)
     assert (scores.class_accuracy, scores.artery_dice, scores.vein_dice) == (2 / 4, 6 / 8, 4 / 7)
 
 

@@ -125,7 +125,9 @@ def test_a_graders_work_follows_its_photograph_everywhere(visit):
     Path(visit / "back.png").rename(visit / "renamed.png")
     nf.segment_files(visit, "out", threshold_shift=9, redo=True)
     row = table().loc["visit/renamed.png"]
-    assert (row.verdict, row.edited, row.fovea_row, row.avr > 1) == ("excluded", True, 100, True)
+    assert (row.verdict, row.edited, row.fovea_row) == ("excluded", True, 100)
+    assert np.array_equal(nf.read_image("out/eyes/visit/renamed.png.png"), painted)
+    assert row.vein_density == pytest.approx(case.eye.measures["artery_density"], rel=0.1)
     assert "Graders excluded 1 (\\<b\\>: 1)" in Path("out/methods.md").read_text(encoding="utf-8")
     assert "&lt;b&gt;" in Path("out/sheet/index.html").read_text(encoding="utf-8")
 

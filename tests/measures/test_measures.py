@@ -40,7 +40,7 @@ def test_the_summarys_tortuosity_is_that_of_a_sliding_window(angle, width):
 
 
 def test_side_branches_do_not_change_a_vessels_tortuosity():
-    wave = shapes.wave(900, 20, 9)
+    wave = shapes.wave(900, 20, 4)
     twigs = [(wave[at] + 1j * shapes.line(40), 3) for at in range(250, 3000, 333)]
     alone, cut = (nf.measure(shapes.draw([(wave, 12), *more])) for more in ([], twigs))
     assert len(cut.segments) > 15

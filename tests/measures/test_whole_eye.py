@@ -54,11 +54,13 @@ def test_a_trunk_is_not_counted_with_its_daughters(eye, drawn):
     trunk = eye.measurements.trunks[0]
     fork, way = trunk.points[len(trunk.points) // 3], trunk.points[-1] - trunk.points[0]
     tip = fork + 1.5 * np.array([[0.94, 0.34], [-0.34, 0.94]]) @ way
-    forked = cv2.line(np.uint8(drawn.arteries), np.int32(fork[::-1]), np.int32(tip[::-1]), 1, 5)
-    trunks = eye.edited(arteries=forked).measurements.trunks
+    forked = cv2.line(np.uint8(drawn.arteries), np.int32(fork[::-1]), np.int32(tip[::-1]), 1, 6)
+    shadow = cv2.GaussianBlur(np.float32(forked & ~drawn.arteries), (0, 0), 1)[..., None]
+    eye = analyzed(drawn._replace(arteries=forked), np.uint8(drawn.image * (1 - shadow * [0.06, 0.2, 0.1])))
+    trunks = eye.measurements.trunks
     assert len(trunks) == 12
     assert min(math.dist(one.points[-1], fork) for one in trunks) < 15
-    assert eye.edited(arteries=forked, excluded=[trunk.points[0]]).measures["arteries_used"] == 5
+    assert eye.edited(excluded=[trunk.points[0]]).measures["arteries_used"] == 5
 
 
 def test_too_few_vessels_leave_a_blank_and_never_an_avr_of_one(eye, drawn):

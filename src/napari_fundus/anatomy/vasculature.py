@@ -20,7 +20,7 @@ from .widths import STEPS_IN_AN_EYE, true_widths
 SPACING = 1 / 320
 WIDEST_GAP = 1 / 28
 STEADIED_OVER = 1 / 30  # To either side.
-MOST_UNUSUAL = 1.2
+MOST_UNUSUAL = 1.15
 PROFILE_EVERY = 3  # Points of the graph, which are about a pixel of the grid apart.
 
 

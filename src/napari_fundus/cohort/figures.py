@@ -26,7 +26,9 @@ def outcome_of(eye: Eye, record: Record, edited: bool, notes: list[str]) -> Outc
     except ValueError as error:
         outcome = replace(outcome, status=Status.ERROR)
         notes.append(explain(error))
-    return replace(outcome, message=" ".join(filter(None, notes)))
+    message = " ".join(filter(None, notes))
+    is_routine = outcome.measures and not outcome.why_no_avr and message == eye.measures["note"]
+    return replace(outcome, message=message, is_remarkable=not is_routine)
 
 
 def _scores(eye: Eye, record: Record, notes: list[str]) -> dict[str, Any]:

@@ -76,7 +76,10 @@ class AutomaticMask:
 
 @dataclass(frozen=True, slots=True)
 class Outcome:
-    """The figures of one input, or why it has none. `measured_by` is the fingerprint of the anatomy's networks."""
+    """The figures of one input, or why it has none. `measured_by` is the fingerprint of the anatomy's networks.
+
+    A message is not `remarkable` if it only says that lesser measures are blank, as many cameras never show a fovea.
+    """
 
     status: Status
     message: str = ""
@@ -87,6 +90,11 @@ class Outcome:
     measures: Mapping[str, Any] = field(default_factory=dict)
     measured_by: str = ""
     why_no_avr: str = ""
+    is_remarkable: bool = True
+
+    @property
+    def remark(self) -> str:
+        return self.message if self.is_remarkable else ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -132,7 +140,7 @@ class Record:
     def is_flagged(self) -> bool:
         """Whether its row has a warning that a grader should look into."""
         row = self.row()
-        return bool(row["status"] == Status.ERROR or row["message"] or row.get("poor_quality"))
+        return bool(self.outcome.status == Status.ERROR or self.outcome.remark or row.get("poor_quality"))
 
     @property
     def content(self) -> str | None:

@@ -89,7 +89,11 @@ def save_edit(case: Case, edit: Edit) -> Case:
         if grade.clashes:
             write_atomically(place.folder.grade(place.name), grade.encoded(), durable=True)
         is_painted = edit.labels is not None or edit.classes is not None
-        outcome = replace(record.outcome, edited=True, message=STALE) if is_painted else record.outcome
+        outcome = (
+            replace(record.outcome, edited=True, message=STALE, is_remarkable=True)
+            if is_painted
+            else record.outcome
+        )
         ledger.put(record := replace(record, verdict=grade.cells(), outcome=outcome, is_settled=False))
         seen = graders_files(place.folder, place.name, now)
     return replace(edit.applied_to(case), record=record, grade=grade, seen=seen)

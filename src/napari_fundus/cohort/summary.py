@@ -89,7 +89,7 @@ class Tally:
         outcome = record.outcome
         self.counts[outcome.status.value] += 1
         if outcome.status == Status.OK:
-            self._remarks += bool(outcome.message)
+            self._remarks += bool(outcome.remark)
         elif len(self._problems) < MOST_PROBLEMS_SHOWN:
             self._problems.append(f"{record.source.name}: {outcome.message}")
         if region := outcome.scores.get("region"):

@@ -134,7 +134,8 @@ class Piece:
 
     def _from_the_seed(self, path: list[int]) -> list[int]:
         at = int(norm(self.skeleton.points[path] - self.seed).argmin())
-        return path[at:] if at > SNAP * 2 * self.skeleton.radii[path].mean() else path
+        width = 2 * self.skeleton.radii[path].mean()
+        return path[at - round(width) :] if at > SNAP * width else path
 
 
 def _nearest_pixel(vessels: Mask, point: Point) -> Points:

@@ -18,16 +18,14 @@ WIDEST = 6
 # These are in disc diameters. Zones are distances from the disc's centre.
 ZONE_B = 1.0, 1.5
 LEAST_SPAN = 0.26  # Over half of the zone, so that no two pieces of one vessel can both count.
-LEAST_STRETCH, INNERMOST = (
-    0.15,
-    0.7,
-)  # A trunk that forks sooner than the first is measured from nearer the disc.
+LEAST_STRETCH = 0.3  # A trunk that forks sooner is also measured nearer the disc, down to INNERMOST.
+INNERMOST = 0.7
 DISC_EDGE = 0.5
 NEAR_THE_RIM = 0.03  # Of the eye's diameter.
-TWIG = 0.55  # A branch under this share of its parent's width makes no fork.
+TWIG = 0.7  # A branch under this share of its parent's width makes no fork.
 # The standard error's constants, which make it match the scatter between shots of one eye in RIDB.
 INDEPENDENT_EVERY = 4  # Points.
-VESSEL_ERROR, SHARED_ERROR, CHANCE_OF_A_MISTAKE = 0.02, 0.012, 0.06
+VESSEL_ERROR, SHARED_ERROR, CHANCE_OF_A_MISTAKE = 0.02, 0.012, 0.025
 
 
 @dataclass(frozen=True, eq=False)

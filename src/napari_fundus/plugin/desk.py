@@ -14,7 +14,7 @@ from ..cohort.folder import Folder
 from ..cohort.grades import Grade
 from ..cohort.records import Record
 from ..cohort.reviewing import Case, open_case
-from ..cohort.saving import LeftTheFolderError, redo_row, revert, save_edit
+from ..cohort.saving import Edit, LeftTheFolderError, redo_row, revert, save_edit
 from ..core.errors import explain
 from ..core.steps import InBackground, run_now
 from .panels import listen
@@ -108,9 +108,12 @@ class Desk(QObject):
         """Save whatever has changed for the open eye. Its row follows in the background."""
         if (layers := self.layers) is None or not self.is_edited():
             return
-        case, grade, read = layers.case, self.grade, layers.read(self.grader, self.grade)
-        edit, show = await InBackground(lambda _: read())
-        show()
+        case, grade = layers.case, self.grade
+        edit = Edit(self.grader, grade=grade)
+        if layers.is_edited():
+            read = layers.read(self.grader, grade)
+            edit, show = await InBackground(lambda _: read())
+            show()
         try:
             saved = await InBackground(lambda _: self._clerk.submit(save_edit, case, edit).result())
         except LeftTheFolderError as error:

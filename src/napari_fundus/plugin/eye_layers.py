@@ -86,12 +86,8 @@ class EyeLayers:
     def __init__(self, viewer: Viewer, source: Layer, eye: Eye, followed: Layer | None = None) -> None:
         self.viewer, self.source, size = viewer, source, max(frame_shape(source))
         outline = {"select": False, "face_color": CLEAR, "edge_color": "white", "opacity": 0.9}
-        self.zones = publish(
-            viewer, source, ZONES, "shapes", np.empty((0, 4, 2)), **outline, edge_width=size / 700
-        )
-        self.disc = publish(
-            viewer, source, DISC, "shapes", np.empty((0, 4, 2)), **outline, edge_width=size / 300
-        )
+        self.zones = publish(viewer, source, ZONES, "shapes", np.empty((0, 4, 2)), **outline)
+        self.disc = publish(viewer, source, DISC, "shapes", np.empty((0, 4, 2)), **outline)
         mark = {
             "select": False,
             "symbol": "cross",
@@ -103,6 +99,7 @@ class EyeLayers:
         look = CLASS_OPTIONS | {"colormap": colours(SHOWN_COLOURS), "metadata": HOLDS_CLASSES | {"eye": eye}}
         self.classes = publish(viewer, source, CLASSES, "labels", eye.classes, **look)
         _BINDINGS[self.classes] = self
+        self.zones.current_edge_width, self.disc.current_edge_width = size / 500, size / 250
         self.start_with(eye)
         self.follow(followed)
 

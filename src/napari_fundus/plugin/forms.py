@@ -141,7 +141,7 @@ def remember(*controls: PathBox | LineEdit) -> None:
     for control in controls:
         box = control.line_edit if isinstance(control, PathBox) else control
         box.value = str(store.value(control.label, box.value))
-        box.changed.connect(partial(store.setValue, control.label), max_args=1)
+        box.native.textChanged.connect(partial(store.setValue, control.label))
 
 
 def ask_where_to_save(widget: Widget, name: str, kinds: str) -> Path | None:

@@ -60,7 +60,9 @@ class Photographs:
             return None
         is_from_dicom = any(map(is_dicom, self.path.iterdir() if self.path.is_dir() else [self.path]))
         if is_from_dicom and self.shape:
-            raise ValueError("napari's reader spoils DICOM stacks: open the files with Fundus, or use Batch.")
+            raise ValueError(
+                "napari's reader spoils DICOM stacks: open the files with napari-fundus, or use Batch."
+            )
         ours = None
         if self.path.is_file() and (is_from_dicom or self._may_be_misread(self.path)):
             with suppress(ValueError):  # Not one photograph, so napari's reading stands.

@@ -73,8 +73,6 @@ class CaseLayers:
             self.parts.start_with(case.eye)
         else:
             update(self.mask, case.labels)
-        for one in filter(None, (*self._own, *spare)):
-            rename(one, f"{layer.name} {role_of(one)}")
         self._start(case)
         if case.eye.fov.shape != before.eye.fov.shape or self._viewer.scene.camera.zoom != self._zoom:
             self._viewer.fit_to_view()
@@ -166,7 +164,8 @@ class CaseLayers:
             )
         if self.parts:
             draw_trunks(self._viewer, self.photograph, case.eye.measurements)
-        for layer in self._own:
+        for layer in self._family()[1:]:
+            rename(layer, role_of(layer) or layer.name)  # Renaming each for every eye would be slow.
             self.listen_to(layer)
         self._viewer.layers.selection.active = self.mask
 

@@ -69,7 +69,7 @@ class Tools(QObject):
             owner, {key: partial(self._toggle, tool) for tool, key in KEYS.items()}, self.put_down
         )
         self._start: tuple[Labels, Point] | None = None
-        self._has_cursor = False
+        self._in_hand, self._has_cursor = OFF, False
 
     def put_down(self) -> None:
         self.choice.value = OFF
@@ -104,6 +104,9 @@ class Tools(QObject):
         self.choice.value = OFF if self.choice.value == tool else tool
 
     def _take_up(self) -> None:
+        if self.choice.value == self._in_hand:  # magicgui reports a change whenever it is docked.
+            return
+        self._in_hand = self.choice.value
         self.forget_start()
         self._show_cursor(False)
         self._runner.say(HINTS[self.choice.value])

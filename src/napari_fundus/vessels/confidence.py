@@ -32,7 +32,7 @@ class Evidence(NamedTuple):
 
 
 # From `python -m training.confidence`: a least-squares fit on the tuning splits.
-WEIGHTS, OFFSET = Evidence(soft_dice=1.069, unease=-0.022, sharpness=0.044), -0.222
+WEIGHTS, OFFSET = Evidence(soft_dice=0.917, unease=-0.036, sharpness=0.053), -0.192
 
 
 def evidence_of(chances: Plane, mask: Mask, fov: Mask, quality: float) -> Evidence:

@@ -26,6 +26,7 @@ from ..tools import Tools
 from ..views import Row, Table, align_labels, page, row, text_line
 
 COLUMNS = ("file", "verdict", "edited", "dice", "confidence", "avr", "status", "message")
+WIDTH = 375
 VERDICT_KEYS = {ACCEPTED: "A", UNGRADABLE: "U", EXCLUDED: "X"}
 VERBS = {ACCEPTED: "Accept", UNGRADABLE: "Ungradable", EXCLUDED: "Exclude"}
 FILTERS: dict[str, Callable[[Record], bool]] = {
@@ -54,6 +55,7 @@ class Batch(Panel):
         for key, action in (actions | {"N": partial(self._step, 1), "B": partial(self._step, -1)}).items():
             self.tools.keys.actions[key] = partial(self.runner.attempt, action, queue=True)
         self.tools.keys.shown_with = self.tabs.widget(1)
+        self.native.setMinimumWidth(WIDTH)
         remember(self.photographs, self.out, self.grader)
         self._on_eye()
 
@@ -103,7 +105,7 @@ class Batch(Panel):
     async def save(self) -> None:
         """Save the open eye now, and bring the folder's tables up to date."""
         await self.desk.settle()
-        self.runner.say(f"Saved. {self.case.case.record.outcome.message}" if self.case else "")
+        self.runner.say(f"Saved. {self.case.case.record.outcome.remark}" if self.case else "")
 
     async def judge(self, verdict: str) -> None:
         """Give the open eye a verdict, and move on."""
@@ -123,7 +125,7 @@ class Batch(Panel):
             "Fields of view", "A folder or a glob of their masks, paired by name.", "automatic"
         )
         self.measure = CheckBox(
-            text="Measure the whole eye", tooltip="Arteries, veins, CRAE, CRVE and the rest."
+            text="Measure", tooltip="Analyse the whole eye: arteries, veins, CRAE, CRVE and the rest."
         )
         self.whole_image = CheckBox(text="Score whole images", tooltip="Not only inside the field of view.")
         self.units = UnitChoice("from the file")
@@ -205,7 +207,7 @@ class Batch(Panel):
         self._fill()
         names = [one.source.name for one in self.records]
         self.runner.say(
-            f"{names.index(record.source.name) + 1} of {len(names)}: {record.source.name}. {record.outcome.message}"
+            f"{names.index(record.source.name) + 1} of {len(names)}: {record.source.name}. {record.outcome.remark}"
         )
 
     async def _step(self, by: int) -> None:

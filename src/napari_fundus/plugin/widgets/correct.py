@@ -29,6 +29,7 @@ class Correct(Panel):
         self.tool = self.tools.choice
         self.extend([self.vessels, self.image])
         lay_out(self, self.runner, [self.tool], [text_line("Drag to pan. A tool's key again puts it down.")])
+        self.tool.orientation = "vertical"
         self._enhanced: tuple[object, Enhancement] | None = None
         self.vessels.changed.connect(lambda: self.tools.forget_start())
         self.runner.say(HINTS[OFF])

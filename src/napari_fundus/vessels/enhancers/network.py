@@ -11,7 +11,7 @@ from ..canvas import Canvas
 
 # These two come from a search on the tuning splits.
 SPILL = 0.7  # Of a photograph's pixel, on each side of a vessel.
-BIAS = -0.4  # Added to the logit.
+BIAS = -0.5  # Added to the logit.
 
 
 def enhance(canvas: Canvas) -> tuple[Plane, Plane]:
