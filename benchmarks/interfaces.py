@@ -44,8 +44,8 @@ FEATURES = {
         None,
         ("two `skeletonize`", lambda g, t: [skeletonize(t) for _ in "ab"]),
     ),
-    "measure": (
-        lambda i, m, t: nf.measure(m),
+    "analyze": (
+        lambda i, m, t: nf.analyze(i).measures,
         "Measure",
         "segment in --measure",
         ("`skeletonize`", lambda g, t: skeletonize(t)),

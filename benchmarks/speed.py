@@ -53,6 +53,7 @@ def peers(split):
         theirs = warm(partial(sato_and_otsu, green))
         for method in ("network", "ridge"):
             yield row(f"{name}, `{method}`", partial(nf.segment, image, method), "`sato`, Otsu", theirs)
+        yield row(f"{name}, `analyze` with its measures", lambda image=image: nf.analyze(image).measures)
         skeleton = warm(partial(skeletonize, truth))
         yield row(
             f"{name}, `evaluate`",

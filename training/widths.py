@@ -1,48 +1,34 @@
 """What the width network is shown, and how it is marked: profiles across vessels, through many cameras.
 
-Lengths are in the network's steps. Generated profiles have true widths. Real ones are model-labelled while they are
-sharp, and must keep those widths through a soft camera.
+Lengths are in the network's steps. No photograph has true widths, so all the profiles are generated.
 """
 
 import cv2
 import numpy as np
 
-from napari_fundus.anatomy.widths import STEPS_A_SIDE, STEPS_IN_AN_EYE, profiles_at, true_widths
-from napari_fundus.geometry.centrelines import graph_of
+from napari_fundus.anatomy.widths import STEPS_A_SIDE
 
 from .models import WidthNet
-from .painting import as_cover
-from .windows import by_camera
 
 PROFILES = 80  # From each eye.
 FINE = np.arange(-48, 48.1, 0.5, dtype=np.float32)  # Where profiles are known, before a camera samples them.
 SAMPLED = np.arange(-STEPS_A_SIDE, STEPS_A_SIDE + 1, dtype=np.float32)
-SHARES = {"HRF": 0.5, "CHASE_DB1": 0.17, "FIVES": 0.13, "IDRiD": 0.2}
-REAL_EVERY = 7  # More real eyes make widths steadier under blur, but less true on drawn cylinders.
-MOST_EYES = 40  # From each camera.
 
 
 class WidthLesson:
-    """Generated eyes and, with model labels, real ones."""
+    """Generated eyes, each with one shape of vessel and one camera."""
 
-    model, steps, batch = WidthNet, 14_000, 14
+    model, steps, batch = WidthNet, 9_000, 14
 
     def __init__(self, photographs, seed):
-        groups, self.shares = by_camera(photographs, SHARES)
-        has_labels = any(one.model_labelled for one in photographs)
-        self.cameras = [[_real(one) for one in group[:MOST_EYES]] for group in groups] if has_labels else []
+        pass
 
     def examples(self, chance):
         """Yield the input (profiles) and the answer (log widths) of one batch."""
-        for number in range(self.batch):
-            if self.cameras and number % REAL_EVERY == 0:
-                real, labels = chance.pick(chance.pick(self.cameras, self.shares))
-                chosen, zoom = chance.integers(len(real), size=PROFILES), chance.log_uniform(0.75, 1.5)
-                profiles, widths = real[chosen], labels[chosen] * zoom
-            else:
-                (profiles, widths), zoom = _generated(chance), 1
+        for _ in range(self.batch):
+            profiles, widths = _generated(chance)
             softness = chance.uniform(*chance.pick([(0.3, 1.2), (1, 2.6), (2.6, 4)], [10, 10, 1]))
-            yield (_photographed(chance, profiles, zoom, softness)[None],), (np.log(widths),)
+            yield (_photographed(chance, profiles, softness)[None],), (np.log(widths),)
 
     @staticmethod
     def loss(outputs, widths):
@@ -52,18 +38,6 @@ class WidthLesson:
         likelihood = (weights * (errors.abs() * (-spreads).exp() + spreads)).mean()
         heed = weights**2 * (-spreads.detach()).exp()
         return likelihood + 8 * ((errors * heed).sum(1) / heed.sum(1)).abs().mean()
-
-
-def _real(photograph):
-    """Return a photograph's profiles, and their widths by the installed network."""
-    small = photograph.at(min(photograph.diameter, 1000))
-    graph, zoom = graph_of(small.vessels > 110), photograph.diameter / small.diameter
-    clear = np.flatnonzero(np.isfinite(graph.local_widths))[::3]
-    points, tangents = (graph.centrelines.points[clear] + 0.5) * zoom - 0.5, graph.centrelines.tangents[clear]
-    band, step = as_cover(photograph.image[..., 1]), photograph.diameter / STEPS_IN_AN_EYE
-    widths, errors = true_widths(band, points, tangents, photograph.diameter)
-    is_clear = errors <= np.quantile(errors, 0.85)
-    return profiles_at(band, points, tangents, step, FINE)[is_clear], widths[is_clear] / step
 
 
 def _generated(chance):
@@ -102,20 +76,18 @@ def _generated(chance):
     return light * np.exp(ground), widths[:, 0]
 
 
-def _sampled(profiles, zoom, sigma):
-    weights = np.exp(-0.5 * ((FINE[:, None] * zoom - SAMPLED) / max(sigma, 0.25 * zoom)) ** 2)
+def _sampled(profiles, sigma):
+    weights = np.exp(-0.5 * ((FINE[:, None] - SAMPLED) / sigma) ** 2)
     return profiles @ (weights / weights.sum(axis=0))
 
 
-def _photographed(chance, profiles, zoom, sigma):
+def _photographed(chance, profiles, sigma):
     """Pass profiles through a camera: its focus, stray light, tone curve, sharpening and noise."""
     stray, sharpening = (
         chance.pick([0, chance.uniform(0, 0.3)]),
         chance.pick([0, chance.uniform(0, 0.5)], [6, 1]),
     )
-    sharp, soft, halo = (
-        _sampled(profiles, zoom, one) for one in (sigma, 1.5 * sigma + 1, chance.uniform(8, 20))
-    )
+    sharp, soft, halo = (_sampled(profiles, one) for one in (sigma, 1.5 * sigma + 1, chance.uniform(8, 20)))
     light = np.maximum(sharp + sharpening * (sharp - soft) + stray * (halo - sharp), 1e-4)
     light = (light + chance.pick([0, chance.uniform(0, 1)]) * light.mean()) ** chance.log_uniform(0.7, 1.4)
     grain = cv2.GaussianBlur(chance.noise(light.shape), (0, 1), chance.uniform(0.4, 1.8))

@@ -18,7 +18,10 @@ from .view import DISCS_IN_AN_EYE, View
 
 CLOSE_UP, SHOWN = 128, 54  # Pixels across the network's window, and across the disc in it.
 CORNERS = 48
-HARMONICS = 4  # An outline has no more lobes than this.
+MARGIN = (
+    1.012  # The graders of the tuning splits, taken together, draw discs this much larger than the network.
+)
+HARMONICS = 3  # An outline has no more lobes than this.
 DIRECTIONS = np.column_stack([f(np.arange(CORNERS) * math.tau / CORNERS) for f in (np.sin, np.cos)])
 
 
@@ -77,7 +80,8 @@ def outline_disc(view: View, centre: ArrayLike) -> Disc:
     found = Disc(centre + DIRECTIONS * view.diameter / DISCS_IN_AN_EYE / 2, view.grid.shape)
     for _ in range(2):
         found = _look_closely(view, found)
-    return Disc(view.grid.to_photograph(found.outline), view.grid.frame)
+    outline = found.centre + (found.outline - found.centre) * MARGIN
+    return Disc(view.grid.to_photograph(outline), view.grid.frame)
 
 
 def _look_closely(view: View, guess: Disc) -> Disc:

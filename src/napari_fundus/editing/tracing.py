@@ -10,7 +10,7 @@ from ..core.checks import as_point
 from ..core.classes import ARTERY, CROSSING, UNKNOWN, VEIN
 from ..core.photographs import PhotographLike
 from ..core.raster import REFERENCE_DIAMETER, as_plane, blur, corner_of, resize, values_at, window_around
-from ..core.types import Labels, Mask, Numbers, Picture, Plane, Point, Points, Shape
+from ..core.types import Labels, Mask, Picture, Plane, Point, Points, Shape
 from ..eye import Eye
 from ..geometry.curves import Curves
 from ..geometry.vectors import square_to

@@ -25,7 +25,7 @@ NEAR_THE_RIM = 0.03  # Of the eye's diameter.
 TWIG = 0.7  # A branch under this share of its parent's width makes no fork.
 # The standard error's constants, which make it match the scatter between shots of one eye in RIDB.
 INDEPENDENT_EVERY = 4  # Points.
-VESSEL_ERROR, SHARED_ERROR, CHANCE_OF_A_MISTAKE = 0.02, 0.012, 0.025
+VESSEL_ERROR, SHARED_ERROR, CHANCE_OF_A_MISTAKE = 0.018, 0.012, 0.02
 
 
 @dataclass(frozen=True, eq=False)

@@ -117,10 +117,6 @@ def _in_discs(length: Callable[[WholeEye], float]) -> Callable[[WholeEye], float
     return lambda eye: length(eye) / eye.disc.diameter
 
 
-def _branching(column: int, eye: WholeEye) -> float:
-    return float(np.average(eye.branchings[:, column], weights=eye.branchings[:, 0] + 1e-9))
-
-
 OF_SELECTIONS: tuple[Measure[Selection, float], ...] = (
     Measure("width", "the mean width along the vessels", Selection.width, power=1),
     Measure("density", "the vessels' area, as width times length, over the area in view", Selection.density),
@@ -175,18 +171,14 @@ OF_CALIBRES: tuple[Measure[WholeEye, float], ...] = (
 OF_LAYOUT: tuple[Measure[WholeEye, float], ...] = (
     Measure("width_dd", "`width` in disc diameters", _in_discs(lambda eye: eye.selection().width())),
     Measure("length", "the centrelines' length", lambda eye: float(eye.selection().lengths.sum()), power=1),
-    Measure("forks", "places where a vessel branches", lambda eye: len(eye.forks)),
-    Measure("crossings", "places where an artery and a vein cross", lambda eye: len(eye.crossings)),
-    Measure("branch_points", "forks and crossings together", WholeEye.branch_points),
+    Measure("forks", "places where a vessel branches. A crossing is none.", lambda eye: len(eye.forks)),
     Measure(
-        "branching_angle",
-        "the mean angle between a fork's daughters, in degrees, each over a quarter of a disc diameter",
-        partial(_branching, 1),
+        "branch_points", "the forks, and the places where an artery and a vein cross", WholeEye.branch_points
     ),
     Measure(
-        "branching_coefficient",
-        "the mean of (d₁² + d₂²) / d₀², for a parent of width d₀",
-        partial(_branching, 2),
+        "branching_angle",
+        "the mean angle between a fork's daughters, in degrees, each over 0.18 of a disc diameter",
+        WholeEye.branching_angle,
     ),
     Measure(
         "temporal_angle",
@@ -198,6 +190,8 @@ OF_LAYOUT: tuple[Measure[WholeEye, float], ...] = (
     Measure("disc_fovea_distance", "from centre to centre", lambda eye: float(norm(eye.to_fovea)), power=1),
 )
 
-OF_EYES = (*OF_CALIBRES, *_for_each_selection(), *OF_LAYOUT)
+# These differ nearly as much between two photographs of one eye as between eyes: their ICC on RIDB is under 0.6.
+UNSTEADY = "density_zone_c", "vein_density_zone_c", "vein_fractal_dimension_zone_c"
+OF_EYES = (*OF_CALIBRES, *(one for one in _for_each_selection() if one.name not in UNSTEADY), *OF_LAYOUT)
 # Those that a grader, and a reader of the contact sheet, see first.
 MAIN = tuple(one for one in OF_EYES if one.name in ("crae", "crve", "avr", "width", "density", "tortuosity"))

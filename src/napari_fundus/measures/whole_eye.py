@@ -14,7 +14,7 @@ from ..core.classes import ARTERY, UNKNOWN, VEIN
 from ..core.errors import UnmeasurableError
 from ..core.raster import holds, values_at
 from ..core.types import Indices, Mask, Numbers, Point, Points
-from ..geometry.vectors import dot, norm, turn_between
+from ..geometry.vectors import norm, turn_between
 from . import calibre, formulas
 from .calibre import ZONE_B, Trunk
 
@@ -28,7 +28,7 @@ LEAST_IN_VIEW = {"B": 0.625, "C": 0.5}  # With less of zone B, the rim runs thro
 LEAST_LENGTH = 0.3  # In the eye's diameters, for a mean along vessels.
 TEMPORAL_RADIUS = 0.7  # Of the way from the disc to the fovea.
 TEMPORAL_SECTOR = math.radians(20), math.radians(115)  # To either side of that line.
-BRANCH_LENGTH = 0.25  # Disc diameters, over which a daughter's direction is taken.
+BRANCH_LENGTH = 0.18  # Disc diameters, over which a daughter's direction is taken.
 
 
 @dataclass(frozen=True, eq=False)
@@ -143,7 +143,7 @@ class WholeEye:
         """The first point of each course that branches from another, and is resolved."""
         courses = self.vessels.courses
         births = np.column_stack([courses.curves.first, courses.curves.last])[courses.is_attached]
-        is_long = courses.curves.lengths[courses.curves.owner[births]] > BRANCH_LENGTH * self.usual_disc
+        is_long = courses.curves.lengths[courses.curves.owner[births]] > 1.4 * BRANCH_LENGTH * self.usual_disc
         return births[is_long & (self._counts[births] > 0.5)]
 
     @cached_property
@@ -168,37 +168,25 @@ class WholeEye:
         """Count the forks and the crossings. Without classes, a crossing is among the forks or goes uncounted."""
         return len(self.forks) + (len(self.crossings) if self._has_classes else 0)
 
-    @cached_property
-    def branchings(self) -> Numbers:
-        """A row for each fork: its weight, the angle between its daughters, and its branching coefficient."""
-        vessels, rows = self.vessels, []
-        curves, reach = (
-            vessels.courses.curves,
-            round(BRANCH_LENGTH * self.usual_disc / (SPACING * vessels.diameter)),
-        )
+    def branching_angle(self) -> float:
+        """Return the mean degrees between a branch and the way on of the vessel that it leaves."""
+        vessels, curves = self.vessels, self.vessels.courses.curves
+        reach, angles, weights = round(BRANCH_LENGTH * self.usual_disc / (SPACING * vessels.diameter)), [], []
         for birth in self.forks:
             course, place = curves.owner[birth], curves.points[birth]
-            away = norm(curves.points - place) + np.where(
-                (curves.owner == course) | (vessels.classes != vessels.classes[birth]), np.inf, 0
+            others = np.flatnonzero((curves.owner != course) & (vessels.classes == vessels.classes[birth]))
+            fork = others[norm(curves.points[others] - place).argmin()] if len(others) else birth
+            parent, daughter = (
+                curves.owner[fork],
+                birth + (reach if birth == curves.first[course] else -reach),
             )
-            on_parent = int(away.argmin())
-            daughter = birth + (reach if birth == curves.first[course] else -reach)
-            arms = np.array([daughter, on_parent - reach, on_parent + reach])
-            if (
-                arms.min() < 0
-                or arms.max() >= len(away)
-                or (curves.owner[arms] != curves.owner[[birth, on_parent, on_parent]]).any()
-            ):
-                continue
-            ways = curves.points[arms] - place
-            is_downstream_first = dot(ways[0], ways[1]) > dot(ways[0], ways[2])
-            order = [0, 1, 2] if is_downstream_first else [0, 2, 1]
-            first, second, parent = vessels.widths[arms[order]]
-            angle = abs(float(turn_between(ways[0], ways[order[1]])))
-            rows.append((self._counts[daughter], math.degrees(angle), (first**2 + second**2) / parent**2))
-        if len(rows) < LEAST_VESSELS:
+            if curves.first[parent] + reach <= fork <= curves.last[parent] - reach and parent != course:
+                ways = curves.points[[daughter, fork - reach, fork + reach]] - place
+                angles.append(np.abs(turn_between(ways[0], ways[1:])).min())
+                weights.append(self._counts[daughter] + 1e-9)
+        if len(angles) < LEAST_VESSELS:
             raise UnmeasurableError("too few forks were found")
-        return np.array(rows)
+        return math.degrees(np.average(angles, weights=weights))
 
     def temporal_angle(self) -> float:
         """Return the degrees between the upper and the lower temporal vessels, each the mean of the widest."""
