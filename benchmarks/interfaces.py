@@ -1,6 +1,7 @@
 """Each feature through each interface, on inputs that nothing was tuned to. The widgets need a display."""
 
 import contextlib
+import os
 import sys
 import tempfile
 import time
@@ -18,6 +19,7 @@ from timing import COMMAND, ms, once, process
 
 import napari_fundus as nf
 
+os.environ["NAPARI_CONFIG"] = ""  # Leave the developer's own preferences alone.
 INPUTS = {
     "300 px, grey": lambda retina: cv2.resize(retina[..., 1], (300, 300), interpolation=cv2.INTER_AREA),
     "1,411 px, RGB": lambda retina: retina,
@@ -131,7 +133,35 @@ def interfaces(split):
             viewer.close()
 
 
-BENCHMARKS = (interfaces,)
+def desk(split):
+    """Accept one eye after another in Batch, with a pause at each. The photographs have 3 megapixels."""
+    import napari
+    from qtpy.QtTest import QTest
+
+    def wait(seconds=0.0):
+        end = time.perf_counter() + seconds
+        while widget.runner.busy or time.perf_counter() < end:
+            QTest.qWait(1)
+
+    yield "From a key to the next eye", "Median", "Slowest"
+    for is_measured in (False, True):
+        with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
+            Path("in").mkdir()
+            for number in range(9):
+                cv2.imwrite(f"in/{number}.jpg", cv2.resize(nf.phantom(number)[0][..., ::-1], (1732, 1732)))
+            nf.segment_files("in", "out", measure=is_measured)
+            viewer, times = napari.Viewer(), []
+            _, widget = viewer.window.add_plugin_dock_widget("napari-fundus", "Batch")
+            widget.out.value = "out"
+            widget.review_button.native.click()
+            for key in "naaaaaaaa":
+                wait(1.5)
+                times.append(once(lambda key=key: (QTest.keyClick(widget.table, key), wait())))  # noqa: B023
+            viewer.close()
+        yield "Measured" if is_measured else "Masks alone", ms(np.median(times[1:])), ms(max(times[1:]))
+
+
+BENCHMARKS = interfaces, desk
 
 if __name__ == "__main__":
     _time_function(sys.argv[1])

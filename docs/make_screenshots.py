@@ -44,16 +44,16 @@ def shoot(viewer, name, act=run):
 
 def review_a_cohort(widget):
     Path("visit").mkdir()
-    Path("truth").mkdir()
     for seed in range(6):
-        image, truth = nf.phantom(seed)
-        Image.fromarray(cv2.GaussianBlur(image, (0, 0), 0.3 + seed / 2)).save(f"visit/eye-{seed}.png")
-        nf.write_mask(f"truth/eye-{seed}.png", truth)
-    for chooser, folder in [(widget.photographs, "visit"), (widget.out, "results"), (widget.truth, "truth")]:
+        image, _ = nf.phantom(seed)
+        Image.fromarray(cv2.GaussianBlur(image, (0, 0), 0.3 + seed / 4)).save(f"visit/eye-{seed}.png")
+    for chooser, folder in [(widget.photographs, "visit"), (widget.out, "results")]:
         chooser.line_edit.value = folder
+    widget.measure.value, widget.grader.value = True, "grader 1"
     run(widget)
-    settle(widget)
-    widget.runner.attempt(lambda: widget.open_row(0))
+    for step in (lambda: widget.open_row(0), lambda: widget.judge("accepted")):
+        settle(widget)
+        widget.runner.attempt(step)
 
 
 def main():

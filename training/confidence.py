@@ -18,7 +18,10 @@ def observed(name):
 def main():
     sets = [np.array(list(observed(name))) for name in NAMES["tune"]]
     # Each set's graders have a style of their own, which no evidence can show. So slopes come from within sets.
-    centred = np.concatenate([(rows - rows.mean(axis=0)) / np.sqrt(len(rows)) for rows in sets])
+    # Each set has an equal say in them, however widely its Dice varies.
+    centred = np.concatenate(
+        [(rows - rows.mean(axis=0)) / (rows[:, -1].std() * np.sqrt(len(rows))) for rows in sets]
+    )
     slopes = np.linalg.lstsq(centred[:, :-1], centred[:, -1])[0]
     offset = np.mean([np.mean(rows[:, -1] - rows[:, :-1] @ slopes) for rows in sets])
     print(f"WEIGHTS, OFFSET = {Evidence(*slopes.round(3).tolist())}, {offset:.3f}")

@@ -11,7 +11,7 @@ from ..core.types import Labels
 from ..eye import Eye
 from ..files.masks import encode_classes, encode_labels, is_black_and_white, read_labels
 from ..files.writing import unused_path, write_atomically
-from .fingerprints import digest
+from .fingerprints import FileState, digest
 from .folder import Folder
 from .grades import Grade
 from .job import Job, run
@@ -66,17 +66,8 @@ def save_edit(case: Case, edit: Edit) -> Case:
 
     with _holding(case, f"the edit is kept in {before.shelf}") as (ledger, record):
         place = StoredMask(ledger.folder, record.source.name, record.automatic)
-        now = graders_files(place.folder, place.name, case.seen)
-        theirs = [
-            role for role in now if contents(now[role]) != contents(case.seen[role]) and place.is_edit(role)
-        ]
-        keep = [
-            role
-            for role in shelved
-            if role in theirs or (edit.starts_anew and role != "grade" and place.is_edit(role))
-        ]
-        if "mask" in shelved and "mask" not in keep and _has_colours(place.path):
-            keep.append("mask")
+        theirs = [role for role in case.seen if _is_anothers(place, role, case, shelved.get(role))]
+        keep = [role for role in shelved if role in theirs or _would_be_lost(place, role, edit)]
         kept = [_kept_copy(place.folder, place.folder.editable(place.name)[role]) for role in keep]
         saved = Grade.read(place.folder.grade(place.name))
         if "mask" in shelved:
@@ -95,7 +86,7 @@ def save_edit(case: Case, edit: Edit) -> Case:
             else record.outcome
         )
         ledger.put(record := replace(record, verdict=grade.cells(), outcome=outcome, is_settled=False))
-        seen = graders_files(place.folder, place.name, now)
+        seen = graders_files(place.folder, place.name, case.seen)
     return replace(edit.applied_to(case), record=record, grade=grade, seen=seen)
 
 
@@ -144,9 +135,19 @@ def _holding(case: Case, otherwise: str) -> Iterator[tuple[Ledger, Record]]:
         yield ledger, named
 
 
-def _has_colours(path: Path) -> bool:
-    """Tell whether a mask's file says more than its labels would."""
-    return path.exists() and not is_black_and_white(path) and read_labels(path).max() <= 1
+def _is_anothers(place: StoredMask, role: str, case: Case, ours: Path | None) -> bool:
+    """Tell whether someone has saved a file since the case was read, and not with just what is being saved now."""
+    now = contents(FileState.of(place.folder.editable(place.name)[role], case.seen[role]))
+    return now not in (contents(case.seen[role]), contents(FileState.of(ours))) and place.is_edit(role)
+
+
+def _would_be_lost(place: StoredMask, role: str, edit: Edit) -> bool:
+    """Tell whether a file that is to be replaced holds an edit that the new one did not start from, or colours."""
+    if role == "grade" or not place.is_edit(role):
+        return False
+    if edit.starts_anew or role == "classes":
+        return edit.starts_anew
+    return not is_black_and_white(place.path) and read_labels(place.path).max() <= 1
 
 
 def _kept_copy(folder: Folder, path: Path) -> str:

@@ -178,11 +178,15 @@ class Eye:
         if changed & {"arteries", "veins"}:
             eye = eye._following_classes(self if changed >= {"arteries", "veins"} else self.completed())
         if "fov" in changed and eye.is_automatic("vessels"):
-            found = Eye.of(segment(eye.photograph, fov=eye.fov, settings=eye.settings))
-            parts = {**eye.parts, "vessels": found.parts["vessels"]}
-            eye = replace(eye, parts=parts, segmentation=found.segmentation, is_poor=found.is_poor)
+            eye = eye.with_vessels_of(segment(eye.photograph, fov=eye.fov, settings=eye.settings))
         stale = {name for name in eye.parts if changed.intersection(KINDS[name].depends_on)}
         return eye._with_found(set(filter(eye.is_automatic, stale)))
+
+    def with_vessels_of(self, result: Segmentation) -> "Eye":
+        """Return the eye with a result's mask as its automatic vessels, and all else as it is."""
+        found = Eye.of(result)
+        parts = {**self.parts, "vessels": found.parts["vessels"]}
+        return replace(self, parts=parts, segmentation=result, is_poor=found.is_poor)
 
     def showing(self, **values: Any) -> "Eye":
         """Return the eye as layers or files now show it: whatever differs from its own parts is an edit."""

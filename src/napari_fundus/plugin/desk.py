@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
-from typing import Any
+from functools import partial
 
 from napari import Viewer
 from napari.utils.notifications import show_error, show_warning
@@ -18,7 +18,7 @@ from ..cohort.saving import Edit, LeftTheFolderError, redo_row, revert, save_edi
 from ..core.errors import explain
 from ..core.steps import InBackground, run_now
 from .panels import listen
-from .review import CaseLayers
+from .review import CaseLayers, measured
 from .running import Runner
 
 SAVE_AFTER = 700  # Milliseconds without an edit.
@@ -55,9 +55,8 @@ class Desk(QObject):
         self._clerk, self._loader = ThreadPoolExecutor(1), ThreadPoolExecutor(1)
         self._redoing: dict[Future[Record | None], str] = {}
         self._ahead: tuple[str, Future[Case]] | None = None
-        self._clashes: dict[
-            Any, int
-        ] = {}  # For each grade's file that we have saved beside, the clashes we know of.
+        # For the grade of each eye that we have saved: how many clashes we know of.
+        self._clashes: dict[Path, int] = {}
         self._looks = 0
         self._soon, self._at_the_latest, looking = (QTimer(self) for _ in range(3))
         for timer in (self._soon, self._at_the_latest):
@@ -74,10 +73,6 @@ class Desk(QObject):
         )
         viewer.window._qt_window.installEventFilter(self)  # napari has no public way to keep its window open.
         owner.installEventFilter(self)
-
-    @property
-    def is_redoing(self) -> bool:
-        return bool(self._redoing)
 
     def is_edited(self) -> bool:
         return self.layers is not None and (self.grade != self.layers.case.grade or self.layers.is_edited())
@@ -196,11 +191,15 @@ class Desk(QObject):
 
     def _look(self) -> None:
         for redone in [one for one in self._redoing if one.done()]:
-            del self._redoing[redone]
-            self._runner.attempt(lambda done=redone: (record := done.result()) and self._on_record(record))  # type: ignore[misc]
+            self._runner.attempt(partial(self._hear_of, redone))
         self._looks += 1
         if self._looks % LOOKS_BETWEEN_CLASHES == 0:
             self._runner.attempt(self._tell_of_clashes)
+
+    def _hear_of(self, redone: Future[Record | None]) -> None:
+        del self._redoing[redone]
+        if record := redone.result():
+            self._on_record(record)
 
     def _tell_of_clashes(self) -> None:
         """Tell this grader if another has since saved one of their latest eyes without seeing their work."""
@@ -213,6 +212,4 @@ class Desk(QObject):
 
 def _loaded(folder: Folder, record: Record) -> Case:
     case = open_case(folder, record)
-    if "arteries" in case.eye.parts:
-        case.eye.measurements, case.eye.classes  # noqa: B018  Worked out here, and kept.
-    return case
+    return replace(case, eye=measured(case.eye))

@@ -122,13 +122,18 @@ class EyeLayers:
         eye, before, now = self.eye, self._shown, self._snapshot()
         spacing = spacing_of(self.classes) or eye.photograph.spacing
 
+        result = self.followed.metadata.get("result") if self.followed else None
+
         def work() -> tuple[Eye, Snapshot]:
-            scaled = (
-                eye
-                if spacing == eye.photograph.spacing
-                else replace(eye, photograph=replace(eye.photograph, spacing=spacing))
-            )
-            return (scaled.edited(**edits) if (edits := now.edits_since(before)) else scaled), now
+            new = eye
+            if spacing != eye.photograph.spacing:
+                new = replace(new, photograph=replace(eye.photograph, spacing=spacing))
+            if edits := now.edits_since(before):
+                new = new.edited(**edits)
+            # Segmenting again changes the followed layer, but is no edit: it makes no poor mask fit to measure.
+            if "vessels" in edits and result is not None and np.array_equal(new.vessels, result.mask):
+                new = new.with_vessels_of(result)
+            return new, now
 
         return work
 

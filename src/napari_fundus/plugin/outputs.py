@@ -43,10 +43,15 @@ def source_of(layer: Layer) -> Layer | None:
 def is_untouched(layer: Layer) -> bool:
     if (origin := _ORIGINS.get(layer)) is None or layer.name != origin.name:
         return False
-    now, left = layer.data, origin.data
+    return not has_other_data(layer)
+
+
+def has_other_data(layer: Layer) -> bool:
+    """Tell whether one of our layers holds other data than we left in it."""
+    now, left = layer.data, _ORIGINS[layer].data
     if isinstance(layer, Shapes):
-        return len(now) == len(left) and all(map(np.array_equal, now, left))
-    return now is left or np.array_equal(now, left)
+        return len(now) != len(left) or not all(map(np.array_equal, now, left))
+    return now is not left and not np.array_equal(now, left)
 
 
 def find(viewer: Viewer, source: Layer, role: str) -> Layer | None:

@@ -17,7 +17,14 @@ from ..measures.table import MAIN
 from .binding import SAVED, TRUTH, VESSELS, image_options, provenance, show_mask
 from .drawings import TRUNK_ROLES, draw_trunks
 from .eye_layers import CLASSES, DISC, FOVEA, EyeLayers, binding_of
-from .outputs import disown, find, is_untouched, rename, role_of, source_of, update
+from .outputs import disown, find, has_other_data, is_untouched, rename, role_of, source_of, update
+
+
+def measured(eye: Eye) -> Eye:
+    """Have a whole eye work out its measures, which it keeps, so that the window need not wait for them."""
+    if "arteries" in eye.parts:
+        _ = eye.measurements
+    return eye
 
 
 class CaseLayers:
@@ -88,6 +95,9 @@ class CaseLayers:
 
     def is_edited(self) -> bool:
         """Tell whether the layers hold anything that is not saved."""
+        for layer in self._family():
+            if layer not in self._taken_up and self._has_work(layer):
+                self._take_up(layer)
         if binding := binding_of(self._painted):
             return binding.is_edited() or self._differs(binding.eye)
         return not np.array_equal(self._painted.data, self.case.labels)
@@ -104,6 +114,7 @@ class CaseLayers:
                     grader, labels, None, None if grade == case.grade else grade, is_anew
                 ), lambda: None
             eye, snapshot = work()
+            eye = measured(eye)
             new = grade.with_landmarks_of(eye)
             is_drawn = not np.array_equal(eye.vessels, case.labels != 0)
             is_classed = eye.parts["arteries"].maker == USER and not np.array_equal(
@@ -119,8 +130,6 @@ class CaseLayers:
                 is_anew,
                 eye,
             )
-            if self.parts:
-                eye.measurements  # noqa: B018  Worked out here, and kept, so that the window does not wait for it.
             return found, lambda: self._show_found(binding, eye, snapshot)
 
         return edit
@@ -144,7 +153,7 @@ class CaseLayers:
 
     def listen_to(self, layer: Layer) -> None:
         """Hear of the edits of a layer, if it is one of the open eye's."""
-        if layer in self._family() and layer.unique_id not in self._heard:
+        if layer.unique_id not in self._heard and layer in self._family():
             self._heard.add(layer.unique_id)
             is_vessels = role_of(layer) in (VESSELS, SAVED, CLASSES)
             if is_vessels:
@@ -154,6 +163,7 @@ class CaseLayers:
 
     def _start(self, case: Case) -> None:
         self._painted = self._saved_from = self.mask
+        self._taken_up: list[Layer] = [self.mask]
         self._zoom = self._viewer.scene.camera.zoom
         if case.eye.segmentation is not None and not self.parts:
             self.mask.metadata = provenance({(): case.eye.segmentation})
@@ -180,15 +190,25 @@ class CaseLayers:
             grade.with_landmarks_of(eye) != grade or not np.array_equal(eye.classes, saved.classes)
         )
 
-    def _on_paint(self, event: Any) -> None:
-        layer = event.source
+    def _has_work(self, layer: Layer) -> bool:
+        if binding := binding_of(layer):
+            return binding.is_edited() or self.case.grade.with_landmarks_of(binding.eye) != self.case.grade
+        return role_of(layer) == VESSELS and has_other_data(layer)
+
+    def _take_up(self, layer: Layer) -> None:
+        """Make a layer the one that counts. A plain one's vessels go into the layer of classes, if there is one."""
+        self._taken_up += [] if layer in self._taken_up else [layer]
         if self.parts and binding_of(layer) is None:
             if self.parts.followed is not layer:
                 self.parts.follow(layer, wholly=True)
                 self._saved_from = layer
             layer = self.mask
         self._painted = layer
-        self._on_change()
+
+    def _on_paint(self, event: Any) -> None:
+        if event.source in self._family():  # It may have been an earlier eye's, and kept by the user.
+            self._take_up(event.source)
+            self._on_change()
 
     def _on_event(self, _: object) -> None:
         self._on_change()

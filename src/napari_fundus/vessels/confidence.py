@@ -32,7 +32,7 @@ class Evidence(NamedTuple):
 
 
 # From `python -m training.confidence`: a least-squares fit on the tuning splits.
-WEIGHTS, OFFSET = Evidence(soft_dice=0.917, unease=-0.036, sharpness=0.053), -0.192
+WEIGHTS, OFFSET = Evidence(soft_dice=0.844, unease=-0.03, sharpness=0.062), -0.081
 
 
 def evidence_of(chances: Plane, mask: Mask, fov: Mask, quality: float) -> Evidence:
