@@ -8,10 +8,8 @@ import numpy as np
 from napari_fundus.measures.calibre import knudtson
 
 DISC = 0.15  # Its diameter. Lengths are shares of the picture's side.
-ARTERIES, VEINS = (
-    np.array([110, 100, 90, 80, 70, 60]),
-    np.array([150, 130, 110, 100, 80, 70]),
-)  # Of a disc of 1,800.
+# Of a disc of 1,800.
+ARTERIES, VEINS = (np.array([110, 100, 90, 80, 70, 60]), np.array([150, 130, 110, 100, 80, 70]))
 
 
 class DrawnEye(NamedTuple):

@@ -4,7 +4,7 @@ import numpy as np
 
 import napari_fundus as nf
 from benchmarks.datasets import NAMES, loaded
-from napari_fundus.vessels.confidence import Evidence, evidence_of
+from napari_fundus.vessels.confidence import evidence_of
 
 
 def observed(name):
@@ -12,7 +12,7 @@ def observed(name):
     for image, truth, region in loaded(name, "tune"):
         result = nf.segment(image)
         evidence = evidence_of(result.enhanced, result.mask, result.fov, result.quality)
-        yield *evidence, nf.evaluate(result.mask, truth, region).dice
+        yield evidence.soft_recall, evidence.sharpness, nf.evaluate(result.mask, truth, region).dice
 
 
 def main():
@@ -24,7 +24,7 @@ def main():
     )
     slopes = np.linalg.lstsq(centred[:, :-1], centred[:, -1])[0]
     offset = np.mean([np.mean(rows[:, -1] - rows[:, :-1] @ slopes) for rows in sets])
-    print(f"WEIGHTS, OFFSET = {Evidence(*slopes.round(3).tolist())}, {offset:.3f}")
+    print(f"PER_RECALL, PER_SHARPNESS, OFFSET = {slopes[0]:.3f}, {slopes[1]:.3f}, {offset:.3f}")
 
 
 if __name__ == "__main__":

@@ -72,7 +72,6 @@ def test_an_edit_is_saved_unasked_and_one_click_goes_back(widget, click, qtbot):
 
 def test_corrections_to_segments_own_layer_are_saved(viewer, widget, click, dock):
     path, first = Path("out", widget.records[0].row()["mask"]), widget.case.mask.data.copy()
-    click(widget, widget.save_button)
     click(dock("Segment"))
     (layer := viewer.layers[-1]).paint((100, 100), 1)
     second = layer.data.copy()

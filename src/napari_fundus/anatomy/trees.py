@@ -15,9 +15,8 @@ from ..core.classes import ARTERY, CROSSING, VEIN
 from ..core.raster import values_at
 from ..core.types import Indices, Mask, Numbers, Picture, Plane
 from ..geometry.centrelines import rough_graph_of
-from ..geometry.curves import near_pairs
 from ..geometry.graph import Node, VesselGraph
-from ..geometry.vectors import dot, norm, square_to, unit
+from ..geometry.vectors import dot, near_pairs, norm, square_to, unit
 from .disc import Disc
 
 # Lengths are in a view's pixels, and strengths in log odds. They come from a search on the tuning splits.
@@ -83,8 +82,8 @@ class Tree:
     def _onwards(self) -> Ties:
         """Arms that are in line, and alike in width."""
         places, leaving, widths = self._places, self._leaving, self._widths
-        one, other = pairs = near_pairs(places[:, 0], REACH)
-        one, other = pairs = pairs[:, (norm(places[one] - places[other]) < REACH) & (one // 2 != other // 2)]
+        pairs = near_pairs(places, REACH)
+        one, other = pairs = pairs[:, pairs[0] // 2 != pairs[1] // 2]
         gaps = places[other] - places[one]
         ways = unit(gaps + (leaving[other] - leaving[one]) * SPACING / 2)
         straightness = np.minimum(-dot(ways, leaving[one]), dot(ways, leaving[other]))

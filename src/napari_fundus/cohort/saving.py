@@ -7,8 +7,10 @@ from dataclasses import dataclass, replace
 from itertools import chain
 from pathlib import Path
 
+import numpy as np
+
 from ..core.types import Labels
-from ..eye import Eye
+from ..eye import USER, Eye
 from ..files.masks import encode_classes, encode_labels, is_black_and_white, read_labels
 from ..files.writing import unused_path, write_atomically
 from .fingerprints import FileState, digest
@@ -40,6 +42,20 @@ class Edit:
     grade: Grade | None = None
     starts_anew: bool = False
     eye: Eye | None = None
+
+    @classmethod
+    def of_mask(cls, case: Case, labels: Labels, grade: Grade) -> "Edit":
+        return cls(
+            labels=None if np.array_equal(labels, case.labels) else labels,
+            grade=None if grade == case.grade else grade,
+        )
+
+    @classmethod
+    def of_eye(cls, case: Case, eye: Eye, grade: Grade) -> "Edit":
+        """Return what a whole eye has that a case's files lack. A mask with several labels keeps their values."""
+        edit = cls.of_mask(case, np.maximum(case.labels, 1) * eye.vessels, grade.with_landmarks_of(eye))
+        is_classed = eye.parts["arteries"].maker == USER and not np.array_equal(eye.classes, case.eye.classes)
+        return replace(edit, classes=eye.classes if is_classed else None, eye=eye)
 
     def applied_to(self, case: Case) -> Case:
         labels = case.labels if self.labels is None else self.labels

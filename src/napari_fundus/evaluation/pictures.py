@@ -13,10 +13,8 @@ from .scores import FN, FP, TN, TP
 
 GREEN, RED, BLUE = (0, 220, 0), (255, 30, 30), (30, 110, 255)
 TRUTH_COLOUR, PREDICTION_COLOUR = GREEN, BLUE
-VESSEL_COLOUR, LANDMARK_COLOUR = (
-    (0, 255, 255),
-    (255, 255, 255),
-)  # Cyan is the farthest from a retina's orange.
+# Cyan is the farthest from a retina's orange.
+VESSEL_COLOUR, LANDMARK_COLOUR = ((0, 255, 255), (255, 255, 255))
 SHOWN_COLOURS = {ARTERY: (255, 0, 40), VEIN: (20, 70, 255), CROSSING: (0, 255, 0), UNKNOWN: VESSEL_COLOUR}
 ERROR_COLOURS = {TN: (0, 0, 0), TP: GREEN, FP: RED, FN: BLUE}
 ERROR_NAMES = {TN: "true negative", TP: "true positive", FP: "false positive", FN: "false negative"}

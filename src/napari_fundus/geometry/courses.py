@@ -8,9 +8,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..core.types import Indices, Mask
-from .curves import Curves, near_pairs, numbered
+from .curves import Curves, numbered
 from .graph import Node, VesselGraph
-from .vectors import dot, norm, unit
+from .vectors import dot, near_pairs, norm, unit
 
 SHARPEST_BEND = 0.3  # Cosines: of the bend at a junction, and of those at either side of a gap.
 SHARPEST_BEND_AT_A_GAP = 0.75
@@ -58,16 +58,16 @@ def _partners(graph: VesselGraph, widest_gap: float) -> list[int]:
     """Return the arm that each arm goes on into, or -1. Segment s has the arms 2s and 2s + 1, one at each end."""
     nodes, leaving = graph.ends.ravel(), graph.leaving.reshape(-1, 2)
     logs, classes = np.repeat(np.log(graph.widths), 2), np.repeat(graph.classes, 2)
-    at_junctions = near_pairs(nodes.astype(float), 0)
+    at_junctions = near_pairs(nodes[:, None].astype(float), 0)
 
     free = np.flatnonzero(graph.kinds[nodes] == Node.END)
     tips = graph.nodes[nodes]
-    one, other = over_gaps = free[near_pairs(tips[free, 0], widest_gap)]
+    one, other = over_gaps = free[near_pairs(tips[free], widest_gap)]
     gaps = tips[other] - tips[one]
     # A width further back on either side, so that ends which nearly touch still give a direction.
     ways = unit(gaps + (leaving[other] - leaving[one]) * np.exp(logs[one, None]) / 2)
     is_in_line = np.minimum(-dot(ways, leaving[one]), dot(ways, leaving[other])) > SHARPEST_BEND_AT_A_GAP
-    over_gaps = over_gaps[:, is_in_line & (norm(gaps) < widest_gap) & (classes[one] == classes[other])]
+    over_gaps = over_gaps[:, is_in_line & (classes[one] == classes[other])]
 
     one, other = np.hstack([at_junctions, over_gaps])
     straightness = -dot(leaving[one], leaving[other])

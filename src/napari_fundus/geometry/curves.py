@@ -172,13 +172,5 @@ def numbered(counts: Indices) -> tuple[Indices, Indices]:
     return owner, np.arange(len(owner)) - (counts.cumsum() - counts)[owner]
 
 
-def near_pairs(values: Numbers, within: float) -> Indices:
-    """Return (2, N): the indices of every two values that differ by no more than `within`."""
-    order = np.argsort(values, kind="stable")
-    ranked = values[order]
-    first, later = numbered(np.searchsorted(ranked, ranked + within, "right") - np.arange(len(values)) - 1)
-    return order.take(np.stack([first, first + later + 1]))
-
-
 def _on_each_axis(function: Callable[[Numbers], Numbers], points: Points) -> Points:
     return np.column_stack([function(np.ascontiguousarray(axis)) for axis in points.T])

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..core.types import Numbers, Points
+from ..core.types import Indices, Numbers, Points
 
 
 def norm(vectors: Points) -> Numbers:
@@ -29,3 +29,10 @@ def turn_between(first: Points, second: Points) -> Numbers:
 
 def dot(first: Points, second: Points) -> Numbers:
     return np.asarray(first[..., 0] * second[..., 0] + first[..., 1] * second[..., 1])
+
+
+def near_pairs(points: Points, within: float) -> Indices:
+    """Return (2, N): the indices of every two points that are no further apart than this."""
+    from scipy.spatial import KDTree
+
+    return np.asarray(KDTree(points).query_pairs(within, output_type="ndarray").T, np.intp)

@@ -94,6 +94,8 @@ class WholeEye:
     def to_fovea(self) -> Points:
         if self.known_fovea is None:
             raise UnmeasurableError("no fovea is in view")
+        if math.dist(self.known_fovea, self.disc.centre) < self.disc.diameter / 2:
+            raise UnmeasurableError("the fovea lies on the disc")
         return np.subtract(self.known_fovea, self.disc.centre)
 
     @property

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 
 from napari import Viewer
 from napari.utils.notifications import show_error, show_warning
@@ -165,7 +166,7 @@ class Desk(QObject):
         else:
             if layers is not None:
                 layers.close()
-            layers = CaseLayers(self._viewer, case, self.changed)
+            layers = CaseLayers(self._viewer, case, self.changed, lambda: self._runner.attempt(self._rescue))
         self.layers, self.grade = layers, case.grade
         self._on_eye()
 

@@ -76,9 +76,8 @@ def publish(viewer: Viewer, source: Layer, role: str, kind: str, data: NDArray[A
             setattr(layer, name, options[name])
         return layer
     active, placed = viewer.layers.selection.active, placement(source, dimensions)
-    own: Any = (
-        data if kind == "image" else [] if kind == "shapes" else data.copy()
-    )  # The user may draw on it.
+    # The user may draw on it.
+    own: Any = data if kind == "image" else [] if kind == "shapes" else data.copy()
     layer = Layer.create(own, {"name": f"{source.name} {role}", **placed, **options}, kind)
     # Before the menus of layers hear of it.
     _ORIGINS[layer] = origin = _Origin(role, ref(source), data, placed)

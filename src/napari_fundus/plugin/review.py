@@ -1,6 +1,7 @@
 """The eye that is open for a grader, as layers. The same layers serve one eye after another."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -12,11 +13,11 @@ from ..cohort.grades import Grade
 from ..cohort.reviewing import Case
 from ..cohort.saving import Edit
 from ..evaluation.pictures import TRUTH_COLOUR
-from ..eye import USER, Eye
+from ..eye import Eye
 from ..measures.table import MAIN
 from .binding import SAVED, TRUTH, VESSELS, image_options, provenance, show_mask
 from .drawings import TRUNK_ROLES, draw_trunks
-from .eye_layers import CLASSES, DISC, FOVEA, EyeLayers, binding_of
+from .eye_layers import CLASSES, DISC, FOVEA, EyeLayers, Snapshot, binding_of
 from .outputs import disown, find, has_other_data, is_untouched, rename, role_of, source_of, update
 
 
@@ -37,8 +38,11 @@ class CaseLayers:
     _saved_from: Layer
     _zoom: float
 
-    def __init__(self, viewer: Viewer, case: Case, on_change: Callable[[], object]) -> None:
+    def __init__(
+        self, viewer: Viewer, case: Case, on_change: Callable[[], object], save_now: Callable[[], object]
+    ) -> None:
         self._viewer, self._on_change, self.case = viewer, on_change, case
+        self._save_now = save_now
         self.photograph = viewer.add_image(
             case.eye.image, **image_options(case.eye.photograph, case.record.source.name)
         )
@@ -104,33 +108,17 @@ class CaseLayers:
 
     def read(self, grader: str, grade: Grade) -> Callable[[], tuple[Edit, Callable[[], None]]]:
         """Take the layers as they are now. The slow work that is returned gives the edit, and a way to show its eye."""
-        case, binding, is_anew = self.case, binding_of(self._painted), self._painted is not self._saved_from
-        work, plain = binding.read() if binding else None, np.array([] if binding else self._painted.data)
+        case, binding = self.case, binding_of(self._painted)
+        whose: dict[str, Any] = {"grader": grader, "starts_anew": self._painted is not self._saved_from}
+        if binding is None:
+            labels = np.array(self._painted.data)
+            return lambda: (replace(Edit.of_mask(case, labels, grade), **whose), lambda: None)
+        work = binding.read()
 
         def edit() -> tuple[Edit, Callable[[], None]]:
-            if binding is None or work is None:
-                labels = None if np.array_equal(plain, case.labels) else plain
-                return Edit(
-                    grader, labels, None, None if grade == case.grade else grade, is_anew
-                ), lambda: None
             eye, snapshot = work()
-            eye = measured(eye)
-            new = grade.with_landmarks_of(eye)
-            is_drawn = not np.array_equal(eye.vessels, case.labels != 0)
-            is_classed = eye.parts["arteries"].maker == USER and not np.array_equal(
-                eye.classes, case.eye.classes
-            )
-            # The values of a mask with several labels stay, where its vessels do.
-            labels = np.maximum(case.labels, 1) * eye.vessels if is_drawn else None
-            found = Edit(
-                grader,
-                labels,
-                eye.classes if is_classed else None,
-                None if new == case.grade else new,
-                is_anew,
-                eye,
-            )
-            return found, lambda: self._show_found(binding, eye, snapshot)
+            found = Edit.of_eye(case, measured(eye), grade)
+            return replace(found, **whose), lambda: self._show_found(binding, eye, snapshot)
 
         return edit
 
@@ -179,7 +167,7 @@ class CaseLayers:
             self.listen_to(layer)
         self._viewer.layers.selection.active = self.mask
 
-    def _show_found(self, binding: EyeLayers, eye: Eye, snapshot: Any) -> None:
+    def _show_found(self, binding: EyeLayers, eye: Eye, snapshot: Snapshot) -> None:
         binding.show(eye, snapshot)
         if self.parts and self.photograph in self._viewer.layers:
             draw_trunks(self._viewer, self.photograph, eye.measurements)
@@ -198,6 +186,8 @@ class CaseLayers:
     def _take_up(self, layer: Layer) -> None:
         """Make a layer the one that counts. A plain one's vessels go into the layer of classes, if there is one."""
         self._taken_up += [] if layer in self._taken_up else [layer]
+        if layer is not self._painted and not (self.parts and layer is self.parts.followed):
+            self._save_now()  # What was painted on the last one.
         if self.parts and binding_of(layer) is None:
             if self.parts.followed is not layer:
                 self.parts.follow(layer, wholly=True)

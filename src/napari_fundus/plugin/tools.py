@@ -121,9 +121,8 @@ class Tools(QObject):
             self._viewer.layers.selection.active, layer.mode, layer.visible = layer, "pan_zoom", True
             self._show_cursor(canvas.underMouse())
             if self.choice.value == TRACE:
-                self._runner.attempt(
-                    lambda: self._guide(layer)
-                )  # So that the first trace does not wait for it.
+                # So that the first trace does not wait for it.
+                self._runner.attempt(lambda: self._guide(layer))
 
     def _on_press(self, viewer: Viewer, event: Any) -> Iterator[None]:
         if event.button != 1 or not self._is_armed():

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..core.brightness import percentiles
 from ..core.types import Mask, Plane
 from .quality import POOR
 
@@ -18,21 +17,19 @@ class Evidence(NamedTuple):
 
     Attributes
     ----------
-    soft_dice
-        The mask's Dice against the network's chances, as if those were the truth.
-    unease
-        The log of the field's median chance. Haze, choroid and lesions raise it, as they could hide vessels.
+    soft_recall, soft_dice
+        The mask's sensitivity and Dice against the network's chances, as if those were the truth.
     sharpness
         The log of the quality. The network cannot doubt a vessel that blur has wiped out.
     """
 
+    soft_recall: float
     soft_dice: float
-    unease: float
     sharpness: float
 
 
 # From `python -m training.confidence`: a least-squares fit on the tuning splits.
-WEIGHTS, OFFSET = Evidence(soft_dice=0.844, unease=-0.03, sharpness=0.062), -0.081
+PER_RECALL, PER_SHARPNESS, OFFSET = 1.016, 0.065, -0.016
 
 
 def evidence_of(chances: Plane, mask: Mask, fov: Mask, quality: float) -> Evidence:
@@ -41,13 +38,14 @@ def evidence_of(chances: Plane, mask: Mask, fov: Mask, quality: float) -> Eviden
     if not inside.any():
         return Evidence(0, 0, 0)
     chance, lit = chances[::step, ::step][inside], mask[::step, ::step][inside]
-    soft_dice = 2 * float(chance[lit].sum()) / (np.count_nonzero(lit) + float(chance.sum()) + 1e-9)
-    return Evidence(float(soft_dice), math.log(percentiles(chance, 50)[0] + 1e-4), math.log(quality + 0.02))
+    found, whole = float(chance[lit].sum()), float(chance.sum()) + 1e-9
+    return Evidence(found / whole, 2 * found / (int(np.count_nonzero(lit)) + whole), math.log(quality + 0.02))
 
 
 def expected_dice(evidence: Evidence) -> float:
     """Return 0 to 1. No mask is expected to do better than the network itself believes."""
-    return float(np.clip(OFFSET + np.dot(WEIGHTS, evidence), 0, evidence.soft_dice))
+    fitted = OFFSET + PER_RECALL * evidence.soft_recall + PER_SHARPNESS * evidence.sharpness
+    return min(max(fitted, 0.0), evidence.soft_dice)
 
 
 def is_poor(confidence: float, quality: float) -> bool:
