@@ -142,6 +142,7 @@ def desk(split):
         end = time.perf_counter() + seconds
         while widget.runner.busy or time.perf_counter() < end:
             QTest.qWait(1)
+        viewer.window._qt_viewer.canvas.native.repaint()
 
     yield "From a key to the next eye", "Median", "Slowest"
     for is_measured in (False, True):
@@ -157,6 +158,7 @@ def desk(split):
             for key in "naaaaaaaa":
                 wait(1.5)
                 times.append(once(lambda key=key: (QTest.keyClick(widget.table, key), wait())))  # noqa: B023
+            assert widget.runner.outcome.text().startswith("9 of 9")
             viewer.close()
         yield "Measured" if is_measured else "Masks alone", ms(np.median(times[1:])), ms(max(times[1:]))
 

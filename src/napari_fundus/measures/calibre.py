@@ -125,7 +125,9 @@ def _forks(vessels: Vasculature, radii: Numbers) -> Mask:
     births = np.column_stack([curves.first, curves.last])[vessels.courses.is_attached]
     near = np.flatnonzero(radii < ZONE_B[1])
     for birth in births[radii[births] < ZONE_B[1]]:
-        is_beside = norm(curves.points[near] - curves.points[birth]) < SPACING * vessels.diameter
+        is_beside = norm(curves.points[near] - curves.points[birth]) < 2 * SPACING * vessels.diameter
+        # On the zone's edge, a fork must be on one side of it for the trunk and the daughter alike.
+        is_beside &= (radii[near] < ZONE_B[0]) == (radii[birth] < ZONE_B[0])
         is_parent = (curves.owner[near] != curves.owner[birth]) & (
             vessels.classes[near] == vessels.classes[birth]
         )

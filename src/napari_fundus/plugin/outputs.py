@@ -98,7 +98,7 @@ def update(layer: Layer, data: NDArray[Any], shape_type: str = "polygon") -> Non
     if isinstance(layer, Shapes):
         layer.selected_data = set()
         layer.data = [(corners, shape_type) for corners in data]
-        data = np.array(layer.data)
+        layer.edge_width, data = [layer.current_edge_width] * len(data), np.array(layer.data)
     else:
         layer.data = data if isinstance(layer, Image) else data.copy()
     _ORIGINS[layer].data = data

@@ -78,7 +78,7 @@ class Measure(Panel):
         )
         self.save_buttons = row(
             self.exclude_button,
-            button("Save summary…", "The whole eye's figures, as CSV.", lambda: self.save("summary")),
+            button("Save figures…", "The whole eye's figures, as CSV.", lambda: self.save("summary")),
             button("Save segments…", "A row for each segment, as CSV.", lambda: self.save("segments")),
         )
         self.extend(
@@ -91,6 +91,7 @@ class Measure(Panel):
             ]
         )
         lay_out(self, runner, below=[self.colour_bar, self.tabs, self.save_buttons])
+        self.native.setMinimumWidth(345)
         self._watch = Watch(self, runner, self._measure_again, self._clear)
         self.colour_by.changed.connect(self._draw)
         self.layers: EyeLayers | None = None
