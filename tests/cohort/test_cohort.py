@@ -123,7 +123,7 @@ def test_a_full_disk_stops_the_run_and_it_resumes(visit, monkeypatch):
 def test_a_finished_cohort_is_measured_without_segmenting(visit, small_phantoms):
     image = small_phantoms[0][0]
     write_dicom(visit / "eye.dcm", image, "RGB", spacing=(0.02, 0.02))
-    Image.fromarray(cv2.GaussianBlur(image, (0, 0), 1.5) // 4).save(visit / "poor.png")
+    Image.fromarray(cv2.GaussianBlur(image, (0, 0), 3) // 4).save(visit / "poor.png")
     nf.segment_files(visit, "out")
     written = MASK.stat().st_mtime_ns
     nf.measure_folder("out")

@@ -35,7 +35,7 @@ class Overview:
     counts
         The photographs: "all", "failed", "edited", "used", and those of each verdict.
     reasons
-        For "failed", "ungradable", "excluded" and "blank" (no AVR): how often each reason was given.
+        For "failed", "ungradable", "excluded", "edited" and "blank" (no AVR): how often each reason was given.
     """
 
     def __init__(self) -> None:
@@ -54,11 +54,13 @@ class Overview:
         self.is_measured |= bool(outcome.measures) or record.requested.measure
         if outcome.status == Status.SKIPPED:
             return
-        self.counts.update(["all", *["edited"] * outcome.edited])
+        self.counts["all"] += 1
+        if outcome.edited:
+            self._count("edited", record.verdict.get("comment") or "no reason given")
         if outcome.status == Status.ERROR:
-            self._leave_out("failed", outcome.message.partition(": ")[0].rstrip("."))
+            self._count("failed", outcome.message.partition(": ")[0].rstrip("."))
         elif verdict in (UNGRADABLE, EXCLUDED):
-            self._leave_out(verdict, record.verdict["comment"] or "no reason given")
+            self._count(verdict, record.verdict["comment"] or "no reason given")
         else:
             self._use(record)
 
@@ -83,7 +85,7 @@ class Overview:
             )
         return found
 
-    def _leave_out(self, why: str, reason: str) -> None:
+    def _count(self, why: str, reason: str) -> None:
         self.counts[why] += 1
         self.reasons[why][reason] += 1
 
@@ -92,7 +94,7 @@ class Overview:
         self.counts.update(["used", record.verdict.get("verdict") or "unseen"])
         self.versions.add(record.automatic.findings.version if record.automatic else "")
         if record.outcome.why_no_avr:
-            self._leave_out("blank", record.outcome.why_no_avr)
+            self._count("blank", record.outcome.why_no_avr)
         if record.is_measured_today and (unit := measures.get("unit")):
             self.units[unit] += 1
             for one in MAIN:

@@ -49,7 +49,7 @@ def thumbnail(eye: Eye, most: int = 640) -> Picture:
         white_level(eye.image) if eye.arteries is None else 1.4 * percentiles(small[::4, ::4], 99)[0] + 1e-9
     )
     light = cv2.convertScaleAbs(small, alpha=255 / white)
-    picture = only_the_field(np.asarray(light, np.uint8), grid.take(eye.fov) > 0.99)
+    picture = displayable(np.asarray(light, np.uint8))
     covers = grid.take_labels(eye.classes, *SHOWN_COLOURS)
     for cover, colour in zip(covers, SHOWN_COLOURS.values(), strict=True):
         picture[cover > 0.3] = colour
@@ -66,7 +66,7 @@ def thumbnail(eye: Eye, most: int = 640) -> Picture:
             LANDMARK_COLOUR,
             thickness=2,
         )
-    return picture
+    return only_the_field(picture, grid.take(eye.fov) > 0.99)
 
 
 def error_picture(errors: Picture) -> Picture:

@@ -39,7 +39,7 @@ class Measure(Generic[Subject, Value]):
 
     def title(self, unit: str) -> str:
         """Return its name and unit, for a reader."""
-        length = unit.split()[0].replace("um", "µm")
+        length = unit.replace("um", "µm").replace(" (", ", ").rstrip(")")  # It names any convention.
         suffix = {0: "", 1: f" ({length})", -1: f" (1/{length})"}[self.power]
         words = " ".join(word.upper() if word in CAPITALS else word for word in self.name.split("_"))
         return words[0].upper() + words[1:] + suffix
