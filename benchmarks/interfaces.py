@@ -73,21 +73,25 @@ def _time_widget(viewer, name):
     """Return the seconds to open, from click to result (cold, then warm), and the warm run's longest stall."""
     from qtpy.QtWidgets import QApplication
 
+    def let_it_draw():
+        for _ in range(50):
+            QApplication.processEvents()
+            time.sleep(0.01)
+
     start = time.perf_counter()
     dock, widget = viewer.window.add_plugin_dock_widget("napari-fundus", name)
     times = [time.perf_counter() - start]
     for _ in range(2):
         if name == "Batch":
             widget.photographs.value, widget.out.value = "in", next(OUTS)
-        for _ in range(50):  # Let the last frame, and any plot, be drawn.
-            QApplication.processEvents()
-            time.sleep(0.01)
+        let_it_draw()
         start = time.perf_counter()
         stall = once(widget.call_button.native.click)
         while widget.runner.busy:
             time.sleep(0.001)
             stall = max(stall, once(QApplication.processEvents))
         times.append(time.perf_counter() - start)
+    let_it_draw()  # Software OpenGL can crash after layers are removed that were never drawn.
     viewer.window.remove_dock_widget(dock)
     return *times, stall
 

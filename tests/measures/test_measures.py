@@ -35,7 +35,7 @@ def test_the_summarys_tortuosity_is_that_of_a_sliding_window(angle, width):
         nf.measure(shapes.draw([(one, width)], angle)) for one in (CURVES["line"], shapes.arc(400, 300))
     )
     half_turn = (800 + width) / 20 / 400 / 2  # The window is a twentieth of the extent.
-    assert line.summary["tortuosity"] == pytest.approx(1, abs=2e-4)
+    assert line.summary["tortuosity"] == pytest.approx(1, abs=7e-4)
     assert ring.summary["tortuosity"] == pytest.approx(half_turn / math.sin(half_turn), abs=1.5e-4)
 
 

@@ -50,9 +50,9 @@ def thumbnail(eye: Eye, most: int = 640) -> Picture:
     )
     light = cv2.convertScaleAbs(small, alpha=255 / white)
     picture = displayable(np.asarray(light, np.uint8))
-    covers = grid.take_labels(eye.classes, *SHOWN_COLOURS)
-    for cover, colour in zip(covers, SHOWN_COLOURS.values(), strict=True):
-        picture[cover > 0.3] = colour
+    labels = list(SHOWN_COLOURS) if eye.arteries is not None else [UNKNOWN]
+    for label, cover in zip(labels, grid.take_labels(eye.classes, *labels), strict=True):
+        picture.reshape(-1, 3)[np.flatnonzero(cover > 0.3)] = SHOWN_COLOURS[label]
     lines = (
         [(eye.disc.outline, 2), *((eye.disc.ring(radius), 1) for radius in ZONE_RADII)] if eye.disc else []
     )

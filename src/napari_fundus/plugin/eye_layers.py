@@ -3,7 +3,6 @@
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 from typing import Any
-from weakref import WeakKeyDictionary
 
 import numpy as np
 from napari import Viewer
@@ -25,12 +24,16 @@ SQUARE = np.array([[-1, -1], [-1, 1], [1, 1], [1, -1]])
 # What a layer of classes needs, whoever adds it.
 CLASS_OPTIONS = {"features": {"index": list(NAMES), "class": list(NAMES.values())}, "opacity": 0.8}
 
-_BINDINGS: WeakKeyDictionary[Layer, "EyeLayers"] = WeakKeyDictionary()
+_BINDINGS: dict[Layer, "EyeLayers"] = {}
 
 
 def binding_of(layer: Layer | None) -> "EyeLayers | None":
     """Return the binding that a layer of arteries and veins belongs to."""
     return _BINDINGS.get(layer) if layer is not None else None
+
+
+def _forget(removal: Any) -> None:
+    _BINDINGS.pop(removal.value, None)
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,6 +102,7 @@ class EyeLayers:
         look = CLASS_OPTIONS | {"colormap": colours(SHOWN_COLOURS), "metadata": HOLDS_CLASSES | {"eye": eye}}
         self.classes = publish(viewer, source, CLASSES, "labels", eye.classes, **look)
         _BINDINGS[self.classes] = self
+        viewer.layers.events.removed.connect(_forget)
         self.zones.current_edge_width, self.disc.current_edge_width = size / 500, size / 250
         self.start_with(eye)
         self.follow(followed)
