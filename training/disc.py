@@ -4,11 +4,12 @@ import cv2
 import numpy as np
 from torch.nn import functional
 
+from napari_fundus.anatomy.view import DISCS_IN_AN_EYE
+
 from . import eyes
 from .examinations import another_disc, another_examination
 from .models import DiscNet
 from .painting import as_cover, ramp, resized
-from .sources import DISCS_IN_AN_EYE
 from .windows import Window, another_mask, as_inputs, by_camera
 
 SIDE = 128

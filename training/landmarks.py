@@ -7,12 +7,13 @@ import numpy as np
 import torch
 from torch.nn import functional
 
+from napari_fundus.anatomy.view import DISCS_IN_AN_EYE
+
 from . import drawings
 from .chance import Chance
 from .examinations import another_disc, another_examination
 from .models import LandmarkNet
 from .painting import places, ramp
-from .sources import DISCS_IN_AN_EYE
 from .windows import Window, another_mask, as_inputs, by_camera, somewhere_in
 
 SIDE = 192

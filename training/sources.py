@@ -18,7 +18,6 @@ EYE_SIZES = {"CHASE_DB1": 1.35, "HRF": 0.78, "FIVES": 0.85, "IDRiD": 1.0}
 WIDEST = 1640  # Fields are kept no larger than the enhancer ever shows them.
 
 
-DISCS_IN_AN_EYE = 6.7
 UNKNOWN = 128  # Midway between a vein and an artery.
 
 

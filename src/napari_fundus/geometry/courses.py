@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..core.types import Indices, Mask
+from ..core.types import Indices
 from .curves import Curves, numbered
 from .graph import Node, VesselGraph
 from .vectors import dot, near_pairs, norm, unit
@@ -27,19 +27,19 @@ class Courses:
     ----------
     source
         For each point, the index of the nearest in the graph's centrelines.
-    is_attached
-        For each course, whether its first and its last point lie on another vessel, from which it branches.
+    births
+        The indices of those first and last points that lie on another vessel, from which their course branches.
     """
 
     curves: Curves
     source: Indices
-    is_attached: Mask
+    births: Indices
 
     @classmethod
     def of(cls, graph: VesselGraph, spacing: float, widest_gap: float = 0) -> "Courses":
         """Join a graph's segments. Free ends of one class are joined if they face each other over a gap."""
         if not len(graph.widths):
-            return cls(graph.centrelines, np.empty(0, np.intp), np.empty((0, 2), bool))
+            return cls(graph.centrelines, np.empty(0, np.intp), np.empty(0, np.intp))
         entries, sizes = _chains(_partners(graph, widest_gap))
         lines, segments, is_backwards = graph.centrelines, entries // 2, entries % 2 == 1
         owner, place = numbered(lines.counts[segments])
@@ -51,7 +51,8 @@ class Courses:
         even = joined.resampled(np.full(len(joined), spacing))
         nearest = np.rint(joined.carry(np.arange(len(indices), dtype=float), even)).astype(np.intp)
         tips = graph.ends.ravel()[np.column_stack([entries[starts], entries[starts + sizes - 1] ^ 1])]
-        return cls(even, indices[nearest], np.isin(graph.kinds[tips], (Node.FORK, Node.CROSSING)))
+        is_attached = np.isin(graph.kinds[tips], (Node.FORK, Node.CROSSING))
+        return cls(even, indices[nearest], np.column_stack([even.first, even.last])[is_attached])
 
 
 def _partners(graph: VesselGraph, widest_gap: float) -> list[int]:

@@ -111,7 +111,7 @@ def _cut_short(vessels: Vasculature, radii: Numbers, region: Mask) -> Mask:
 def _crossing_runs(vessels: Vasculature, radii: Numbers, is_in_zone: Mask) -> Iterator[Indices]:
     """Yield the points, from the disc outwards, of each vessel that crosses the zone and is no daughter born in it."""
     courses = vessels.courses
-    births = np.column_stack([courses.curves.first, courses.curves.last])[courses.is_attached]
+    births = courses.births
     pieces, chosen = courses.curves.pieces(is_in_zone)
     for run in np.split(chosen, pieces.first[1:]) if len(pieces) else ():
         outwards = run if radii[run[0]] < radii[run[-1]] else run[::-1]
@@ -122,7 +122,7 @@ def _crossing_runs(vessels: Vasculature, radii: Numbers, is_in_zone: Mask) -> It
 def _forks(vessels: Vasculature, radii: Numbers) -> Mask:
     """Return which points of the courses are where more than a twig branches off, near the disc."""
     curves, is_fork = vessels.courses.curves, np.zeros(len(radii), bool)
-    births = np.column_stack([curves.first, curves.last])[vessels.courses.is_attached]
+    births = vessels.courses.births
     near = np.flatnonzero(radii < ZONE_B[1])
     for birth in births[radii[births] < ZONE_B[1]]:
         is_beside = norm(curves.points[near] - curves.points[birth]) < 2 * SPACING * vessels.diameter

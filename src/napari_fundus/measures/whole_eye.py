@@ -144,7 +144,7 @@ class WholeEye:
     def forks(self) -> Indices:
         """The first point of each course that branches from another, and is resolved."""
         courses = self.vessels.courses
-        births = np.column_stack([courses.curves.first, courses.curves.last])[courses.is_attached]
+        births = courses.births
         is_long = courses.curves.lengths[courses.curves.owner[births]] > 1.4 * BRANCH_LENGTH * self.usual_disc
         return births[is_long & (self._counts[births] > 0.5)]
 
