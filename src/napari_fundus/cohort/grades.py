@@ -12,7 +12,7 @@ import numpy as np
 from ..anatomy.disc import Disc
 from ..eye import USER, Eye
 
-VERDICTS = ACCEPTED, UNGRADABLE, EXCLUDED = "accepted", "ungradable", "excluded"
+ACCEPTED, UNGRADABLE, EXCLUDED = "accepted", "ungradable", "excluded"
 VERDICT_COLUMNS = "verdict", "comment", "grader", "graded_at"
 LANDMARKS = "disc", "fovea", "side", "excluded"
 

@@ -68,7 +68,7 @@ class LeftTheFolderError(ValueError):
 
 def save_edit(case: Case, edit: Edit) -> Case:
     """Put an edit in its place, and return the case as it now is. `redo_row` then brings its figures up to date."""
-    orientation, grade = case.eye.photograph.orientation, edit.grade or case.grade
+    orientation = case.eye.photograph.orientation
     files = {
         "mask": None if edit.labels is None else encode_labels(edit.labels, orientation),
         "classes": None if edit.classes is None else encode_classes(edit.classes, orientation),
