@@ -19,6 +19,9 @@ contributions:
     - id: napari-fundus.measure
       title: Measure retinal vessels
       python_name: napari_fundus.plugin.widgets.measure:Measure
+    - id: napari-fundus.visits
+      title: Compare two visits of one eye
+      python_name: napari_fundus.plugin.widgets.visits:CompareVisits
     - id: napari-fundus.calibrate
       title: Calibrate to a fundus camera
       python_name: napari_fundus.plugin.widgets.calibrate:Calibrate
@@ -46,6 +49,7 @@ contributions:
     - { command: napari-fundus.correct, display_name: Correct }
     - { command: napari-fundus.evaluate, display_name: Evaluate }
     - { command: napari-fundus.measure, display_name: Measure }
+    - { command: napari-fundus.visits, display_name: Compare visits }
     - { command: napari-fundus.calibrate, display_name: Calibrate }
     - { command: napari-fundus.batch, display_name: Batch }
     - { command: napari-fundus.compare, display_name: Compare optimisers }
@@ -60,6 +64,7 @@ contributions:
     napari/layers/measure:
       - command: napari-fundus.evaluate
       - command: napari-fundus.measure
+      - command: napari-fundus.visits
       - command: napari-fundus.compare
   readers:
     - command: napari-fundus.read

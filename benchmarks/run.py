@@ -6,17 +6,27 @@ import os
 import accuracy
 import anatomy
 import cohorts
+import first_release
 import geometry
 import interfaces
 import learning
 import repeatability
 import speed
+import visits
 
-BENCHMARKS = {
-    function.__name__: function
-    for module in (accuracy, anatomy, repeatability, learning, geometry, speed, cohorts, interfaces)
-    for function in module.BENCHMARKS
-}
+MODULES = (
+    accuracy,
+    anatomy,
+    repeatability,
+    visits,
+    learning,
+    geometry,
+    first_release,
+    speed,
+    cohorts,
+    interfaces,
+)
+BENCHMARKS = {function.__name__: function for module in MODULES for function in module.BENCHMARKS}
 
 
 def main():

@@ -30,14 +30,14 @@ def run(widget):
     widget.call_button.native.click()
 
 
-def shoot(viewer, name, act=run):
+def shoot(viewer, name, act=run, word=0):
     dock, widget = viewer.window.add_plugin_dock_widget("napari-fundus", name)
     settle(widget, 0.2)
     viewer.fit_to_view()
     act(widget)
     settle(widget, 2)
     picture = Image.fromarray(viewer.window.screenshot(flash=False)).convert("RGB")
-    picture.save(IMAGES / f"{name.split()[0].lower()}.webp", quality=85)
+    picture.save(IMAGES / f"{name.split()[word].lower()}.webp", quality=85)
     print(name, picture.size, widget.runner.outcome.text())
     viewer.window.remove_dock_widget(dock)
 
@@ -56,6 +56,13 @@ def review_a_cohort(widget):
         widget.runner.attempt(step)
 
 
+def second_visit():
+    """Return the sample as another camera might have taken it: turned, smaller and darker."""
+    image = nf.retina()
+    turn = cv2.getRotationMatrix2D((600, 650), 8, 0.85)
+    return cv2.convertScaleAbs(cv2.warpAffine(image, turn, (1300, 1300)), alpha=0.85)
+
+
 def main():
     os.environ["NAPARI_CONFIG"] = ""  # Default preferences.
     viewer = napari.Viewer()
@@ -67,6 +74,10 @@ def main():
     viewer.layers.clear()
     viewer.open_sample("napari-fundus", "retina")
     shoot(viewer, "Preprocess")
+    viewer.layers.clear()
+    viewer.open_sample("napari-fundus", "retina")
+    viewer.add_image(second_visit(), name="a year later")
+    shoot(viewer, "Compare visits", word=1)
     viewer.layers.clear()
 
     photograph, _ = viewer.open_sample("napari-fundus", "phantom")

@@ -61,7 +61,7 @@ def test_measures():
 
 
 @pytest.mark.parametrize(
-    "module", ["optimizers", "evaluation.scores", "measures.measuring", "measures.calibre"]
+    "module", ["optimizers", "evaluation.scores", "measures.measuring", "measures.calibre", "cohort.series"]
 )
 def test_docstrings(module):
     failed, attempted = doctest.testmod(import_module(f"napari_fundus.{module}"))

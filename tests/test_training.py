@@ -11,21 +11,15 @@ from napari_fundus import networks
 
 torch = pytest.importorskip("torch")
 
-from training import classes, disc, field, fit, landmarks, model_labels, sources, vessels, widths  # noqa: E402
+from training import field, fit, landmarks, model_labels, sources  # noqa: E402
+from training.__main__ import LESSONS  # noqa: E402
 from training.chance import Chance  # noqa: E402
 
 pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning")
-LESSONS = {
-    networks.VESSELS: vessels.VesselLesson,
-    networks.FIELD: field.FieldLesson,
-    networks.LANDMARKS: landmarks.LandmarkLesson,
-    networks.DISC: disc.DiscLesson,
-    networks.CLASSES: classes.ClassLesson,
-    networks.WIDTHS: widths.WidthLesson,
-}
+NETWORKS = networks.VESSELS, networks.FIELD, *networks.ANATOMY, networks.WIDENING
 
 
-@pytest.fixture(scope="module", params=LESSONS, ids=lambda network: network.name)
+@pytest.fixture(scope="module", params=NETWORKS, ids=lambda network: network.name)
 def network(request):
     return request.param
 
@@ -55,7 +49,7 @@ def lesson(network, photographs):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(field, "STOCK", {"wide": 3, "sketch": 3, "impostor": 60})
         patch.setattr(landmarks, "WIDE_STOCK", 2)
-        made = LESSONS[network](photographs, seed=0)
+        made = LESSONS[network.name](photographs, seed=0)
     made.batch = 2
     return made
 

@@ -14,6 +14,7 @@ from .field import FieldLesson
 from .fit import export, fit
 from .landmarks import LandmarkLesson
 from .vessels import VesselLesson
+from .widening import WideningLesson
 from .widths import WidthLesson
 
 HERE = Path(__file__).parent
@@ -24,6 +25,7 @@ LESSONS = {
     "disc": DiscLesson,
     "classes": ClassLesson,
     "widths": WidthLesson,
+    "widening": WideningLesson,
 }
 
 

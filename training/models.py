@@ -7,6 +7,7 @@ from torch import nn
 from torch.nn import functional
 
 CPU_HAS_BFLOAT16 = torch.cpu._is_avx512_bf16_supported()
+SAMPLES = 65  # In a profile.
 
 
 def layer(before, after, size=3, stride=1):
@@ -211,19 +212,29 @@ class ClassNet(nn.Module):
             return self.head(self.last([fine, x])).float()
 
 
+def dense(*sizes):
+    steps = ((nn.Conv2d(before, after, 1), nn.ReLU()) for before, after in pairwise(sizes))
+    return nn.Sequential(*(part for step in steps for part in step))
+
+
+def shape_and_depth(profiles):
+    """Return each profile scaled to its own depth, and the log of that depth."""
+    light, middle = profiles / (profiles.mean(3, keepdim=True) + 1e-9), SAMPLES // 2
+    # The depth comes from near the middle, so that a wider vessel nearby does not set the scale.
+    near = light[..., middle - 18 : middle + 19]
+    darkest = light[..., middle - 6 : middle + 7].amin(3, keepdim=True)
+    depth = near.amax(3, keepdim=True) - darkest + 0.01
+    return (((light - darkest) / depth).clamp(-1, 2) - 0.6) * 2, depth.log() + 2
+
+
 class WidthNet(nn.Module):
     """Reads each profile across a vessel, beside a summary of all the eye's, which shows how soft the camera is."""
 
     inputs, outputs = {"profiles": 1}, ("widths",)
 
-    def __init__(self, samples=65, width=96, summary=48):
+    def __init__(self, width=96, summary=48):
         super().__init__()
-
-        def dense(*sizes):
-            steps = ((nn.Conv2d(before, after, 1), nn.ReLU()) for before, after in pairwise(sizes))
-            return nn.Sequential(*(part for step in steps for part in step))
-
-        self.profile, self.depth = nn.Conv2d(1, width, (1, samples)), nn.Conv2d(1, width, 1)
+        self.profile, self.depth = nn.Conv2d(1, width, (1, SAMPLES)), nn.Conv2d(1, width, 1)
         self.alone, self.share = dense(width, width, width), dense(width, width, summary)
         self.summary = nn.Sequential(dense(summary, width), nn.Conv2d(width, width, 1))
         self.together, self.head = dense(width, width, width // 2), nn.Conv2d(width // 2, 2, 1)
@@ -231,13 +242,33 @@ class WidthNet(nn.Module):
 
     def forward(self, profiles):
         """Return, for each row, the logs of the vessel's width in samples and of that width's relative error."""
-        light = profiles / (profiles.mean(3, keepdim=True) + 1e-9)
-        middle = self.profile.kernel_size[1] // 2
-        # The depth comes from near the middle, so that a wider vessel nearby does not set the scale.
-        near = light[..., middle - 18 : middle + 19]
-        darkest = light[..., middle - 6 : middle + 7].amin(3, keepdim=True)
-        depth = near.amax(3, keepdim=True) - darkest + 0.01
-        shape = (((light - darkest) / depth).clamp(-1, 2) - 0.6) * 2
-        x = self.alone((self.profile(shape) + self.depth(depth.log() + 2)).relu())
+        shape, depth = shape_and_depth(profiles)
+        x = self.alone((self.profile(shape) + self.depth(depth)).relu())
         x = self.head(self.together(x + self.summary(3 * self.share(x).mean(2, keepdim=True))))
         return torch.cat([x[:, :1], functional.softplus(x[:, 1:]) - 4], 1)
+
+
+class WideningNet(nn.Module):
+    """Reads two visits' profiles of each place, beside a summary of all, which shows how the cameras differ."""
+
+    inputs, outputs = {"before": 1, "after": 1}, ("widening",)
+
+    def __init__(self, width=80, summary=40):
+        super().__init__()
+        self.profile, self.depth = nn.Conv2d(1, width, (1, SAMPLES)), nn.Conv2d(1, width, 1)
+        self.alone, self.paired = dense(width, width), dense(2 * width, width)
+        self.share = dense(width, width, summary)
+        self.summary = nn.Sequential(dense(summary, width), nn.Conv2d(width, width, 1))
+        self.together, self.head = dense(width, width, width // 2), nn.Conv2d(width // 2, 2, 1)
+
+    def forward(self, before, after):
+        """Return each row's log ratio of widths, which swapping the visits negates, and the log of its error."""
+        shapes = map(shape_and_depth, (before, after))
+        one, other = (self.alone((self.profile(shape) + self.depth(depth)).relu()) for shape, depth in shapes)
+        forwards, backwards = self.compared(one, other), self.compared(other, one)
+        spread = functional.softplus(forwards[:, 1:] + backwards[:, 1:] + 2) - 4.5
+        return torch.cat([0.1 * (forwards - backwards)[:, :1], spread], 1)
+
+    def compared(self, one, other):
+        x = self.paired(torch.cat([one + other, 3 * (other - one)], 1))
+        return self.head(self.together(x + self.summary(3 * self.share(x).mean(2, keepdim=True))))

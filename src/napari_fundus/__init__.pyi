@@ -1,6 +1,8 @@
 from ._version import __version__ as __version__
+from .cohort.following import compare_visits as compare_visits
 from .cohort.running import measure_folder as measure_folder
 from .cohort.running import segment_files as segment_files
+from .console import align as align
 from .console import analyze as analyze
 from .console import branch_at as branch_at
 from .console import calibrate as calibrate

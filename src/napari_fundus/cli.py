@@ -26,6 +26,7 @@ Paths = Annotated[
 Truth = Annotated[Path | None, Option(help="A folder or a quoted glob of true masks, paired by name.")]
 Fov = Annotated[Path | None, Option(help="A folder or a quoted glob of field-of-view masks, paired by name.")]
 Workers = Annotated[int | None, Option(help="Number of processes.", show_default="one per core")]
+Scheduler = Annotated[str | None, Option(help="The address of a Dask scheduler that shares these files.")]
 PixelSize = Annotated[float | None, Option(help="Micrometres per pixel, for the measures.")]
 Ruler = Annotated[
     str | None, Option(help="Conventional micrometres: disc (1,800 across) or fovea (4,760 from the disc).")
@@ -166,9 +167,7 @@ def segment(
         bool, Option("--redo", help="Remake a folder that has other settings or weights. Edits are kept.")
     ] = False,
     workers: Workers = None,
-    scheduler: Annotated[
-        str | None, Option(help="The address of a Dask scheduler that shares these files.")
-    ] = None,
+    scheduler: Scheduler = None,
     *,
     settings: Settings,
 ) -> None:
@@ -209,6 +208,19 @@ def measure(
         )
     _say(cohort)
     raise typer.Exit(1 if cohort.failed else 0)
+
+
+@command()
+def changes(
+    out: Annotated[Path, Argument(help="A measured results folder, whose table has participant and visit.")],
+    workers: Workers = None,
+    scheduler: Scheduler = None,
+) -> None:
+    """Compare each later photograph with the first of its eye. The exit status is 1 if any pair failed."""
+    with _progress("Comparing") as progress:
+        followed = nf.compare_visits(out, workers=workers, scheduler=scheduler, progress=progress)
+    _say(followed)
+    raise typer.Exit(1 if followed.failed else 0)
 
 
 @command(Settings(method="bottomhat"), but=("optimizer",))

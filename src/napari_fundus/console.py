@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from functools import wraps
 from typing import ParamSpec, TypeVar
 
-from . import eye
+from . import eye, visits
 from .editing import branches, tracing
 from .evaluation import calibration, scores
 from .files import masks
@@ -44,6 +44,7 @@ def _holds_a_layer(argument: object) -> bool:
     return any(isinstance(part, layers.Layer) for part in parts)
 
 
+align = taking_layers(visits.align)
 analyze = taking_layers(eye.analyze)
 branch_at = taking_layers(branches.branch_at)
 calibrate = taking_layers(calibration.calibrate)

@@ -14,7 +14,7 @@ from ..geometry.centrelines import graph_of
 from ..geometry.courses import Courses
 from ..geometry.graph import VesselGraph
 from .view import DIAMETER, LEAST_COVER
-from .widths import STEPS_IN_AN_EYE, true_widths
+from .widths import STEPS_IN_AN_EYE, Light, true_widths
 
 # These are shares of the eye's diameter.
 SPACING = 1 / 320
@@ -34,22 +34,21 @@ class Vasculature:
     graph: VesselGraph
     errors: Numbers
     diameter: float
+    light: Light
 
     @classmethod
     def of(cls, band: Pixels, is_bright: bool, fov: Mask, classes: Picture, diameter: float) -> "Vasculature":
         """Trace the vessels of a picture of classes, and take their widths from one band of the photograph."""
         graph, is_crossed = _traced(Grid.over(fov, DIAMETER / diameter), classes)
-        lines, grid = graph.centrelines, Grid.over(fov, min(STEPS_IN_AN_EYE / diameter, 1))
-        light = grid.take(band)
-        light = 1.3 * light.max() - light if is_bright else light
+        light, step = Light.of(band, is_bright, fov, diameter), diameter / STEPS_IN_AN_EYE
+        lines = graph.centrelines
         chosen = np.flatnonzero(np.isfinite(graph.local_widths) & ~is_crossed)
         chosen = chosen[(chosen - lines.first[lines.owner[chosen]]) % PROFILE_EVERY == 0]
-        found = true_widths(
-            light, grid.from_photograph(lines.points[chosen]), lines.tangents[chosen], diameter * grid.zoom
-        )
         widths, errors = np.full((2, len(lines.points)), np.nan)
-        widths[chosen], errors[chosen] = found[0] / grid.zoom, found[1]
-        widths[chosen] = _unless_merged(widths[chosen], graph.local_widths[chosen])
+        steps, errors[chosen] = true_widths(
+            light.profiles(lines.points[chosen], lines.tangents[chosen], step)
+        )
+        widths[chosen] = _unless_merged(steps * step, graph.local_widths[chosen])
         widths = lines.running_mean(widths, PROFILE_EVERY // 2)
         errors = lines.running_mean(errors, PROFILE_EVERY // 2)
 
@@ -58,11 +57,8 @@ class Vasculature:
         # A segment too short for a profile has its mask's width, in the proportion that the others show.
         has_one = means > 0
         share = np.median(means[has_one] / graph.widths[has_one]) if has_one.any() else 1
-        return cls(
-            replace(graph, widths=np.where(has_one, means, graph.widths * share), local_widths=widths),
-            errors,
-            diameter,
-        )
+        graph = replace(graph, widths=np.where(has_one, means, graph.widths * share), local_widths=widths)
+        return cls(graph, errors, diameter, light)
 
     @cached_property
     def courses(self) -> Courses:
@@ -72,7 +68,7 @@ class Vasculature:
 
     @cached_property
     def classes(self) -> Indices:
-        return self.graph.classes[self._segments]
+        return self.graph.classes[self.segments]
 
     @cached_property
     def local_widths(self) -> Numbers:
@@ -88,10 +84,10 @@ class Vasculature:
         """The mean over a stretch, which has no gaps."""
         reach = round(STEADIED_OVER / SPACING)
         steadied = self.courses.curves.running_mean(self.local_widths, reach, self.local_errors**-2)
-        return np.where(np.isfinite(steadied), steadied, self.graph.widths[self._segments])
+        return np.where(np.isfinite(steadied), steadied, self.graph.widths[self.segments])
 
     @property
-    def _segments(self) -> Indices:
+    def segments(self) -> Indices:
         return self.graph.centrelines.owner[self.courses.source]
 
 

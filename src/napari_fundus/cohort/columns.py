@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from ..evaluation.scores import CLASS_SCORES, SCORES
 from ..measures.table import OF_EYES, OF_SEGMENTS, Measure
+from ..visits.changes import CHANGES
 
 
 class Column(NamedTuple):
@@ -72,4 +73,21 @@ SEGMENT = {
     **UNIT,
     "row": Column("the row of its middle", "px"),
     "column": Column("the column of its middle", "px"),
+}
+
+CHANGE = {
+    "participant": Column("from your table"),
+    "side": Column("left or right: from your table, else as in results.csv"),
+    "first_visit": Column("the participant's earliest visit for this side"),
+    "visit": Column("the visit that is compared with it"),
+    "status": Column("ok; error; or skipped, if a grader has left either photograph out"),
+    "message": Column("why the pair was not compared, or why a figure is missing"),
+    **{
+        name + suffix: Column(prefix + one.definition, "0.05 is 5% more")
+        for name, one in CHANGES.items()
+        for suffix, prefix in [("", ""), ("_se", "the standard error of ")]
+    },
+    "stretches": Column("how many stretches of vessel were matched"),
+    "first_file": Column("the earlier photograph's name"),
+    "file": Column("the later photograph's name"),
 }

@@ -12,7 +12,7 @@ from .migrations import FORMAT_VERSION, steps_from
 from .recipe import Recipe
 
 DESCRIPTION, DATABASE, TABLE = "napari-fundus.json", "records.sqlite", "results.csv"
-SEGMENTS, COLUMNS, METHODS = "segments.csv", "columns.csv", "methods.md"
+SEGMENTS, CHANGES, COLUMNS, METHODS = "segments.csv", "changes.csv", "columns.csv", "methods.md"
 FOLDERS = MASKS, AUTOMATIC, EYES, GRADES, KEPT, SHEET = (
     "masks",
     "automatic",
@@ -78,7 +78,9 @@ class Folder:
             "settings": asdict(self.settings),
         }
         stored |= {"networks": self.recipe.networks, "earlier_recipes": self.earlier_recipes}
-        declare_outputs(self.path, *FOLDERS, DESCRIPTION, DATABASE, TABLE, SEGMENTS, COLUMNS, METHODS)
+        declare_outputs(
+            self.path, *FOLDERS, DESCRIPTION, DATABASE, TABLE, SEGMENTS, CHANGES, COLUMNS, METHODS
+        )
         write_atomically(self.path / DESCRIPTION, json.dumps(stored, indent=2).encode(), durable=True)
 
     @property

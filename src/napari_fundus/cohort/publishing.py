@@ -17,7 +17,7 @@ from ..measures.whole_eye import LEAST_VESSELS
 from ..vessels.settings import Settings
 from . import columns
 from .fingerprints import file_digest
-from .folder import COLUMNS, MASKS, METHODS, SEGMENTS, SHEET, TABLE
+from .folder import CHANGES, COLUMNS, MASKS, METHODS, SEGMENTS, SHEET, TABLE
 from .ledger import Ledger
 from .overview import Overview
 from .records import Record
@@ -34,7 +34,7 @@ def publish(ledger: Ledger) -> None:
     write_keeping_changes(ledger, TABLE, lambda file: print_table(file, overview.columns(), rows))
     if overview.units:
         write_keeping_changes(ledger, SEGMENTS, lambda file: _print_segments(file, ledger))
-        write_keeping_changes(ledger, COLUMNS, lambda file: _print_columns(file, overview))
+        write_keeping_changes(ledger, COLUMNS, lambda file: _print_columns(file, ledger, overview))
         write_keeping_changes(ledger, METHODS, lambda file: file.write(_methods(ledger, overview)))
     _write_sheet(ledger, overview)
     for leftover in ledger.folder.path.glob(f"{PARTIAL}*"):
@@ -64,6 +64,10 @@ def write_keeping_changes(ledger: Ledger, name: str, fill: Callable[[IO[str]], o
             path.rename(unused_path(path, "edited"))
 
 
+def _has_changes(ledger: Ledger) -> bool:
+    return (ledger.folder.path / CHANGES).exists()
+
+
 def _print_segments(file: IO[str], ledger: Ledger) -> None:
     print_table(file, list(columns.SEGMENT), [])
     for record in ledger.records():
@@ -76,11 +80,12 @@ def _print_segments(file: IO[str], ledger: Ledger) -> None:
                 file.writelines(start + line for line in islice(lines, 1, None))
 
 
-def _print_columns(file: IO[str], overview: Overview) -> None:
+def _print_columns(file: IO[str], ledger: Ledger, overview: Overview) -> None:
     own = columns.Column("from your table")
     tables = {
         TABLE: {name: columns.COLUMNS.get(name, own) for name in overview.columns()},
         SEGMENTS: columns.SEGMENT,
+        CHANGES: columns.CHANGE if _has_changes(ledger) else {},
     }
     rows = (
         {"table": table, "column": name, **one._asdict()}
@@ -103,6 +108,7 @@ def _methods(ledger: Ledger, overview: Overview) -> str:
             if value != defaults[name] and name not in ("method", "optimizer")
         },
         networks={**recipe.networks, **{one.name: one.fingerprint for one in networks.ANATOMY}},
+        widening=_has_changes(ledger) and networks.WIDENING.fingerprint,
         rulers=RULERS,
         least_vessels=LEAST_VESSELS,
     )

@@ -28,7 +28,7 @@ class Case:
     Attributes
     ----------
     eye
-        Whole if the folder is measured. Its segmentation is fresh, and guides tracing.
+        Whole if the folder is measured.
     labels
         The saved mask.
     seen
@@ -66,6 +66,13 @@ def read_records(out: PathLike) -> tuple[Folder, list[Record]]:
 
 
 def open_case(folder: Folder, record: Record) -> Case:
+    """Read a case for a grader. Its eye has a fresh segmentation, which guides tracing."""
+    case = read_case(folder, record)
+    result = segment(case.eye.photograph, fov=case.eye.fov, settings=folder.settings)
+    return replace(case, eye=replace(case.eye, segmentation=result))
+
+
+def read_case(folder: Folder, record: Record) -> Case:
     source, automatic = record.source, record.automatic
     if not record.outcome.has_mask or automatic is None:
         raise ValueError(f"{source.name} has no mask. {record.outcome.message}")
@@ -80,11 +87,10 @@ def open_case(folder: Folder, record: Record) -> Case:
     ):
         raise ValueError(f"{source.name} has changed since its mask was made: segment the folder again.")
     region = find_field(photograph.image).mask if fov is None else fov
-    result = segment(photograph, fov=region, settings=folder.settings)
     labels, grade = read_labels(folder.mask(source.name), photograph), Grade.read(folder.grade(source.name))
     is_edited = not StoredMask(folder, source.name, automatic).is_ours(labels)
     classes = edited_classes(folder, source.name, photograph)
     eye = stored_eye(folder, record, photograph, region, labels, is_edited, classes, grade)
-    eye = replace(eye.completed() if record.requested.measure else eye, segmentation=result)
-    fitting = truth if truth is not None and truth.shape == result.mask.shape else None
+    eye = eye.completed() if record.requested.measure else eye
+    fitting = truth if truth is not None and truth.shape == region.shape else None
     return Case(folder, record, eye, labels, fitting, grade, seen)

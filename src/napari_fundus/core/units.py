@@ -19,6 +19,11 @@ class PixelSize(NamedTuple):
     ruler: str | None = None
 
     @property
+    def factor(self) -> float:
+        """A pixel's length in the unit, which is NaN for a ruler whose landmarks are not in view."""
+        return self.um or (math.nan if self.ruler else 1)
+
+    @property
     def unit(self) -> str:
         """The name of the unit, with any convention that it rests on."""
         return f"um ({self.ruler} {RULERS[self.ruler]})" if self.ruler else "px" if self.um is None else "um"

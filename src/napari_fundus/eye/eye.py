@@ -151,15 +151,20 @@ class Eye:
         band, classes = band_of(self.image, self.settings.band), self.completed().classes
         return Vasculature.of(band, self.polarity == "bright", self.fov, classes, self.field_diameter)
 
+    @property
+    def doubt(self) -> str:
+        """Why its vessels give no figures, if they give none."""
+        is_poor = self.is_poor and self.parts["vessels"].maker not in (USER, FROM_CLASSES)
+        return self.unmeasurable or ("the mask's confidence is low" if is_poor else "")
+
     def measured(self, region: Mask | None = None) -> Measurements:
         """Measure the eye in its field of view, or in the part of that which lies in a region."""
-        eye, doubt = self.completed(), self.unmeasurable
-        if self.is_poor and self.parts["vessels"].maker not in (USER, FROM_CLASSES):
-            doubt = doubt or "the mask's confidence is low"
+        eye = self.completed()
+        return measure_eye(eye.whole(region), eye.pixel_size)
+
+    def whole(self, region: Mask | None = None) -> WholeEye:
         within = self.fov if region is None else self.fov & as_mask(region, "region", self.fov.shape)
-        return measure_eye(
-            WholeEye(eye.vasculature, within, eye.disc, eye.fovea, eye.excluded, doubt), eye.pixel_size
-        )
+        return WholeEye(self.vasculature, within, self.disc, self.fovea, self.excluded, self.doubt)
 
     def completed(self) -> "Eye":
         """Return the eye with every part that it lacks looked for."""

@@ -27,6 +27,11 @@ class Curves:
     def __len__(self) -> int:
         return len(self.counts)
 
+    @property
+    def spacing(self) -> float:
+        """The mean distance from a point to the next."""
+        return float(self.lengths.sum()) / max(len(self.points) - len(self), 1)
+
     def split(self) -> list[Points]:
         """Return an array of points for each curve."""
         return np.split(self.points, self.first[1:]) if len(self) else []

@@ -50,4 +50,4 @@ def along_rays(
         cv2.remap(plane, columns[at : at + most], rows[at : at + most], cv2.INTER_LINEAR, borderMode=outside)
         for at in range(0, len(rows), most)
     ]
-    return np.concatenate(parts, dtype=np.float32)
+    return np.concatenate([np.empty((0, len(multiples))), *parts], dtype=np.float32)

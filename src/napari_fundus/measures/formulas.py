@@ -37,18 +37,20 @@ def tortuosity_density(graph: VesselGraph) -> Numbers:
 
 def tortuosity(curves: Curves, window: float, weights: Numbers) -> float:
     """Return 1 plus the geometric mean of arc / chord - 1, in a window that slides along evenly spaced points."""
-    spacing = float(curves.lengths.sum()) / max(len(curves.points) - len(curves), 1)
+    middles, excess = bends(curves, window, curves.spacing)
+    if not (heed := weights[middles]).any():
+        return math.nan
+    return 1 + max(math.exp(np.average(np.log(excess + STRAIGHT), weights=heed)) - STRAIGHT, 0)
+
+
+def bends(curves: Curves, window: float, spacing: float) -> tuple[Indices, Numbers]:
+    """Return the middle point and the arc / chord - 1 of each window on curves whose points are `spacing` apart."""
     span = max(round(window / max(spacing, 1e-9)), 2)
     starts = np.flatnonzero(curves.owner[span:] == curves.owner[:-span])
-    arcs, chords = (
-        curves.travelled[starts + span] - curves.travelled[starts],
-        norm(curves.points[starts + span] - curves.points[starts]),
-    )
-    if not (heed := weights[starts + span // 2] * (chords > 0)).any():
-        return math.nan
+    arcs = np.maximum(curves.travelled[starts + span] - curves.travelled[starts], 1e-9)
+    chords = np.maximum(norm(curves.points[starts + span] - curves.points[starts]), 1e-9)
     # The excess grows as the square of the arc, which whole numbers of points make a little long or short.
-    excess = np.maximum(arcs / np.maximum(chords, 1e-9) - 1, 0) * (window / np.maximum(arcs, 1e-9)) ** 2
-    return 1 + max(math.exp(np.average(np.log(excess + STRAIGHT), weights=heed)) - STRAIGHT, 0)
+    return starts + span // 2, np.maximum(arcs / chords - 1, 0) * (window / arcs) ** 2
 
 
 def extent(mask: Mask) -> float:

@@ -151,7 +151,7 @@ def measure(mask: MaskLike, fov: MaskLike | None = None, pixel_size_um: float | 
 
 def measure_eye(eye: WholeEye, pixel_size: PixelSize) -> Measurements:
     """Work out every measure of an eye. One that cannot be trusted is NaN, and the summary's `note` says why."""
-    size = pixel_size.um or (math.nan if pixel_size.ruler else 1)
+    size = pixel_size.factor
     summary: dict[str, Any] = dict.fromkeys((one.name for one in OF_EYES), math.nan)
     reasons = {}
     for one in OF_EYES:
@@ -162,7 +162,7 @@ def measure_eye(eye: WholeEye, pixel_size: PixelSize) -> Measurements:
             summary[one.name] = value * size**one.power if one.power else value
         except UnmeasurableError as error:
             reasons[one.name] = str(error)
-    summary |= {"unit": pixel_size.unit, "note": _in_words(reasons)}
+    summary |= {"unit": pixel_size.unit, "note": blanks_in_words(reasons)}
 
     graph, trunks = eye.vasculature.graph.within(eye.region), list[Trunk]()
     columns: dict[str, Any] = {"class": np.array([NAMES[label] for label in graph.classes.tolist()], str)}
@@ -179,7 +179,7 @@ def _of_segments(graph: VesselGraph, pixel_size: float) -> dict[str, Numbers]:
     return {one.name: one.function(graph) * pixel_size**one.power for one in OF_SEGMENTS}
 
 
-def _in_words(reasons: Mapping[str, str]) -> str:
+def blanks_in_words(reasons: Mapping[str, str]) -> str:
     names = defaultdict[str, list[str]](list)
     for name, reason in reasons.items():
         names[reason].append(name)

@@ -111,9 +111,15 @@ class WholeEye:
         points = self.disc.centre + np.stack([turns.imag, turns.real], axis=-1)
         return float(np.mean(holds(self.region, points)))
 
+    @cached_property
+    def counts(self) -> Numbers:
+        """How fully each point of the courses counts: not at all outside the region, or on the finest vessels."""
+        is_resolved = np.interp(self.vessels.widths / self.vessels.diameter, RESOLVED, (0, 1))
+        return np.asarray(is_resolved * values_at(self.region, self.vessels.courses.curves.points))
+
     def selection(self, label: int | None = None, in_zone_c: bool = False) -> Selection:
         """Return the vessels of one class, or of all, that any usual camera resolves."""
-        counts, area = self._counts, self._area
+        counts, area = self.counts, self._area
         if label is not None:
             counts = counts * self._is(label)
         if in_zone_c:
@@ -146,7 +152,7 @@ class WholeEye:
         courses = self.vessels.courses
         births = courses.births
         is_long = courses.curves.lengths[courses.curves.owner[births]] > 1.4 * BRANCH_LENGTH * self.usual_disc
-        return births[is_long & (self._counts[births] > 0.5)]
+        return births[is_long & (self.counts[births] > 0.5)]
 
     @cached_property
     def crossings(self) -> Points:
@@ -154,7 +160,7 @@ class WholeEye:
         curves, zoom = self.vessels.courses.curves, DIAMETER / self.vessels.diameter
         sheets = np.zeros((2, *(int(length * zoom) + 1 for length in self.region.shape)), np.uint8)
         for sheet, label in zip(sheets, (ARTERY, VEIN), strict=True):
-            pieces, _ = curves.pieces(self._is(label) & (self._counts > 0.5))
+            pieces, _ = curves.pieces(self._is(label) & (self.counts > 0.5))
             cv2.polylines(
                 sheet,
                 [(line[:, ::-1] * zoom).astype(np.int32) for line in pieces.split()],
@@ -185,7 +191,7 @@ class WholeEye:
             if curves.first[parent] + reach <= fork <= curves.last[parent] - reach and parent != course:
                 ways = curves.points[[daughter, fork - reach, fork + reach]] - place
                 angles.append(np.abs(turn_between(ways[0], ways[1:])).min())
-                weights.append(self._counts[daughter] + 1e-9)
+                weights.append(self.counts[daughter] + 1e-9)
         if len(angles) < LEAST_VESSELS:
             raise UnmeasurableError("too few forks were found")
         return math.degrees(np.average(angles, weights=weights))
@@ -195,7 +201,7 @@ class WholeEye:
         vessels, to_fovea = self.vessels, self.to_fovea
         rays = vessels.courses.curves.points - self.disc.centre
         angles, radii = turn_between(to_fovea, rays), norm(rays) / norm(to_fovea)
-        weights = np.maximum(1 - np.abs(radii - TEMPORAL_RADIUS) / 0.1, 0) * self._counts * vessels.widths**4
+        weights = np.maximum(1 - np.abs(radii - TEMPORAL_RADIUS) / 0.1, 0) * self.counts * vessels.widths**4
         sides = [
             weights * (one > TEMPORAL_SECTOR[0]) * (one < TEMPORAL_SECTOR[1]) for one in (angles, -angles)
         ]
@@ -220,16 +226,6 @@ class WholeEye:
     @cached_property
     def _equivalents(self) -> dict[int, tuple[float, float]]:
         return {}
-
-    @cached_property
-    def _is_in_view(self) -> Mask:
-        return values_at(self.region, self.vessels.courses.curves.points)
-
-    @cached_property
-    def _counts(self) -> Numbers:
-        return np.asarray(
-            np.interp(self.vessels.widths / self.vessels.diameter, RESOLVED, (0, 1)) * self._is_in_view
-        )
 
     @cached_property
     def _radii(self) -> Numbers:

@@ -10,6 +10,7 @@ LANDMARKS = Network("landmarks", inputs=_A_VIEW, outputs=("places", "temporal"),
 DISC = Network("disc", inputs=_A_VIEW, outputs=("disc",), stride=32, threads=1)
 CLASSES = Network("classes", inputs=_A_VIEW, outputs=("classes",), stride=32)
 WIDTHS = Network("widths", inputs=("profiles",), outputs=("widths",), stride=1, threads=1)
+WIDENING = Network("widening", inputs=("before", "after"), outputs=("widening",), stride=1, threads=1)
 ANATOMY = LANDMARKS, DISC, CLASSES, WIDTHS
 
 

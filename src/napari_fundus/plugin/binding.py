@@ -18,9 +18,9 @@ from ..core.units import PIXEL_SIZES
 from ..evaluation.pictures import VESSEL_COLOUR
 from ..eye import Eye
 from ..vessels.results import Enhancement, Segmentation
-from .eye_layers import EyeLayers, binding_of
+from .eye_layers import CLASSES, EyeLayers, binding_of
 from .masks import mask_of, region_of
-from .outputs import colours, publish
+from .outputs import colours, find, publish
 from .photographs import Photographs
 from .placement import Index, shown_index, spacing_of, stack_shape
 
@@ -55,6 +55,11 @@ def later_eye(viewer: Viewer | None, layer: Layer) -> Callable[[], Eye] | None:
     painted, eye = mask_of(viewer, layer, "mask", layer), Eye.of(result)
     photograph = replace(eye.photograph, spacing=spacing_of(layer) or eye.photograph.spacing)
     return lambda: replace(eye, photograph=photograph).showing(vessels=painted.read())
+
+
+def vessels_on(viewer: Viewer, image: Layer) -> Layer | None:
+    """Return our layer that says most about a photograph's vessels, if there is one."""
+    return next(filter(None, (find(viewer, image, role) for role in (CLASSES, VESSELS))), None)
 
 
 def image_options(photograph: Photograph, name: str, stacked: bool = False) -> dict[str, Any]:

@@ -98,6 +98,11 @@ def photograph_menu(or_corrected: bool = False, blank: str | None = None) -> dic
     return _menu("Image", f"A photograph of the retina.{corrected}", fit, blank, _is_photograph)
 
 
+def visit_menu(label: str, tooltip: str) -> dict[str, Any]:
+    """Return a menu of photographs that makes no choice of its own."""
+    return _menu(label, tooltip, _is_photograph, "choose a photograph")
+
+
 def vessels_menu(label: str, tooltip: str, *likely: Test, blank: str = "choose a layer") -> dict[str, Any]:
     def fit(layer: Layer) -> bool:
         return isinstance(layer, Labels | Image) and (role_of(layer) or VESSELS).endswith(

@@ -68,7 +68,8 @@ def publish(viewer: Viewer, source: Layer, role: str, kind: str, data: NDArray[A
     select = options.pop("select", True)
     if source not in viewer.layers:
         raise ValueError(f"{source.name} was deleted, so the result was dropped: open it again.")
-    dimensions = data.shape[-1] if kind in ("points", "vectors", "shapes") else data.ndim
+    is_drawing = kind in ("points", "vectors", "shapes")
+    dimensions = data.shape[-1] if is_drawing else data.ndim - options.get("rgb", False)
     layer = find(viewer, source, role)
     if layer is not None and is_untouched(layer) and layer.ndim == dimensions:
         update(layer, data)

@@ -4,18 +4,15 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
 from magicgui.widgets import ComboBox
 from napari import Viewer
 from napari.layers import Layer
 from qtpy.QtWidgets import QTabWidget
 
 from ...core.steps import InBackground
-from ...core.types import Points
 from ...core.units import choose_pixel_size
 from ...eye import Eye, analyze
 from ...files.tables import write_table
-from ...geometry.curves import Curves
 from ...measures.measuring import Measurements, measure
 from ...measures.table import OF_SEGMENTS
 from ...vessels.pipeline import segment
@@ -30,11 +27,11 @@ from ..choices import (
     required,
     vessels_menu,
 )
-from ..drawings import draw_centrelines, draw_curves, draw_trunks
+from ..drawings import draw_centrelines, draw_trunks, go_to
 from ..eye_layers import EyeLayers, binding_of
 from ..forms import UnitChoice, ask_where_to_save
 from ..masks import mask_of, region_of
-from ..outputs import find, look_at, publish
+from ..outputs import find, publish
 from ..panels import Panel, Watch, lay_out
 from ..photographs import later_photograph
 from ..placement import frame_shape, spacing_of
@@ -228,16 +225,11 @@ class Measure(Panel):
 
     def _visit(self, row: int) -> None:
         if self.found is not None:
-            self._go_to(self.found.centrelines[row])
+            go_to(self.viewer, self._ground, self.found.centrelines[row])
 
     def _visit_trunk(self, row: int) -> None:
         if self.found is not None:
-            self._go_to(self.found.trunks[row].points)
-
-    def _go_to(self, line: Points) -> None:
-        margin = max(frame_shape(self._ground)) / 12
-        draw_curves(self.viewer, self._ground, "chosen segment", Curves.of([line]), np.ones((1, 4)), 0.35)
-        look_at(self.viewer, self._ground, [line.min(axis=0) - margin, line.max(axis=0) + margin])
+            go_to(self.viewer, self._ground, self.found.trunks[row].points)
 
 
 def _checked(eye: Eye) -> Eye:
