@@ -12,7 +12,7 @@ from napari_fundus import networks
 torch = pytest.importorskip("torch")
 
 from training import field, fit, landmarks, model_labels, sources  # noqa: E402
-from training.__main__ import LESSONS  # noqa: E402
+from training.__main__ import IN_INTEGERS, LESSONS  # noqa: E402
 from training.chance import Chance  # noqa: E402
 
 pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning")
@@ -107,4 +107,7 @@ def test_the_checkpoint_exports_to_the_shipped_network(lesson, network, tmp_path
         for weights in (tmp_path / "new.onnx", network.weights())
     )
     for ours, theirs in zip(new, shipped, strict=True):
-        np.testing.assert_allclose(ours, theirs, atol=1e-3)
+        if network.name in IN_INTEGERS:
+            assert np.abs(np.tanh(ours / 2) - np.tanh(theirs / 2)).mean() < 0.03
+        else:
+            np.testing.assert_allclose(ours, theirs, atol=1e-3)

@@ -12,6 +12,7 @@ from .classes import ClassLesson
 from .disc import DiscLesson
 from .field import FieldLesson
 from .fit import export, fit
+from .integers import export_in_integers
 from .landmarks import LandmarkLesson
 from .vessels import VesselLesson
 from .widening import WideningLesson
@@ -27,12 +28,13 @@ LESSONS = {
     "widths": WidthLesson,
     "widening": WideningLesson,
 }
+IN_INTEGERS = "vessels", "classes"
 
 
 def main():
     parser = argparse.ArgumentParser(prog="python -m training", description=__doc__)
     parser.add_argument("network", choices=LESSONS)
-    parser.add_argument("--steps", type=int, help="in place of the network's own number")
+    parser.add_argument("--steps", type=int, help="in place of the network's own number; 0 only exports")
     parser.add_argument("--rate", type=float, default=0.012, help="lower it to refine finished weights")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument(
@@ -53,9 +55,16 @@ def main():
             HERE / "cache" / "model-labelled.pickle", partial(model_labels.added, photographs)
         )
     lesson = LESSONS[options.network](photographs, options.seed)
-    checkpoint, steps = options.checkpoints / f"{options.network}.pt", options.steps or lesson.steps
+    checkpoint, steps = (
+        options.checkpoints / f"{options.network}.pt",
+        lesson.steps if options.steps is None else options.steps,
+    )
     model = fit(lesson, checkpoint, steps, options.rate, options.seed, options.device, options.workers)
-    export(model, options.out / f"{options.network}.onnx")
+    path = options.out / f"{options.network}.onnx"
+    if options.network in IN_INTEGERS:
+        export_in_integers(model, lesson, path)
+    else:
+        export(model, path)
 
 
 if __name__ == "__main__":

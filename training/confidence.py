@@ -4,14 +4,13 @@ import numpy as np
 
 import napari_fundus as nf
 from benchmarks.datasets import NAMES, loaded
-from napari_fundus.vessels.confidence import evidence_of
 
 
 def observed(name):
     """Yield the evidence and the Dice of each of a set's tuning photographs."""
     for image, truth, region in loaded(name, "tune"):
         result = nf.segment(image)
-        evidence = evidence_of(result.enhanced, result.mask, result.fov, result.quality)
+        evidence = result.evidence()
         yield evidence.soft_recall, evidence.sharpness, nf.evaluate(result.mask, truth, region).dice
 
 

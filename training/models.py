@@ -41,6 +41,7 @@ class Decoder(nn.Module):
     def __init__(self, widths, depths):
         super().__init__()
         self.narrow = nn.ModuleList(nn.Conv2d(coarse, fine, 1) for fine, coarse in pairwise(widths))
+        self.doubling = nn.Upsample(scale_factor=2)
         self.stages = nn.ModuleList(
             nn.Sequential(*(layer(width, width) for _ in range(depth)))
             for width, depth in zip(widths[:-1], depths, strict=True)
@@ -49,7 +50,7 @@ class Decoder(nn.Module):
     def forward(self, skips):
         *skips, x = skips
         for skip, narrow, stage in reversed(list(zip(skips, self.narrow, self.stages, strict=True))):
-            x = stage(skip + functional.interpolate(narrow(x), scale_factor=2))
+            x = stage(skip + self.doubling(narrow(x)))
         return x
 
 
@@ -161,9 +162,8 @@ class LandmarkNet(nn.Module):
             _, *skips = self.encoder(x.contiguous(memory_format=torch.channels_last))
             places, votes = self.head(self.decoder(skips)), self.attention(skips[-1])
         votes = votes.float().flatten(2)
-        return functional.pixel_shuffle(places.float(), 2), 3 * (votes[:, 1:] * votes[:, :1].softmax(2)).sum(
-            2
-        )
+        temporal = 3 * (votes[:, 1:] * votes[:, :1].softmax(2)).sum(2)
+        return functional.pixel_shuffle(places.float(), 2), temporal
 
 
 class DiscNet(nn.Module):

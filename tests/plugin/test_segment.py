@@ -19,7 +19,7 @@ def test_every_widget_has_tooltips_fits_the_screen_and_names_a_missing_layer(vie
         widget.display_name
         for widget in PluginManager.instance().get_manifest("napari-fundus").contributions.widgets
     ]
-    assert len(names) == 8
+    assert len(names) == 9
     for widget in map(dock, names):
         for control in widget.native.findChildren(
             (QAbstractButton, QAbstractSpinBox, QComboBox, QLineEdit, QSlider)

@@ -1,5 +1,7 @@
 """Telling arteries from veins."""
 
+import cv2
+
 from .. import networks
 from ..core.raster import as_plane, resize
 from ..core.types import Picture, Plane
@@ -17,4 +19,5 @@ def artery_odds(view: View) -> Plane:
 def classify(view: View, disc: Disc | None) -> Picture:
     """Return, for each pixel of the photograph, the class that a vessel there has."""
     disc = disc and Disc(view.grid.from_photograph(disc.outline), view.grid.shape)
-    return view.grid.restore(Tree.of(view.vessels > LEAST_COVER, disc).classes(artery_odds(view)))
+    classes = Tree.of(view.vessels > LEAST_COVER, disc).classes(artery_odds(view))
+    return view.grid.restore(classes, cv2.INTER_NEAREST_EXACT)

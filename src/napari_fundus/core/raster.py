@@ -22,7 +22,7 @@ def resize(picture: Array, shape: Shape, enlarge: int = cv2.INTER_LINEAR) -> Arr
     """Resample to `shape` (height, width), averaging where that shrinks it."""
     if picture.shape[:2] == shape[:2]:
         return picture
-    method = interpolation(picture.shape, shape, enlarge)
+    method = cv2.INTER_AREA if shape[0] * shape[1] < picture.shape[0] * picture.shape[1] else enlarge
     return cast("Array", cv2.resize(picture, (shape[1], shape[0]), interpolation=method))
 
 
@@ -31,12 +31,14 @@ def sampled(picture: NDArray[Any], shape: Shape) -> Plane:
     picture = picture.view(np.uint8) if picture.dtype == bool else picture
     if picture.shape[0] * picture.shape[1] < shape[0] * shape[1]:
         return resize(as_plane(picture), shape)
-    size = 2 * shape[1], 2 * shape[0]
-    return resize(as_plane(cv2.resize(picture, size, interpolation=cv2.INTER_NEAREST_EXACT)), shape)
+    return resize(as_plane(picked(picture, (2 * shape[0], 2 * shape[1]))), shape)
 
 
-def interpolation(old: Shape, new: Shape, enlarge: int = cv2.INTER_LINEAR) -> int:
-    return cv2.INTER_AREA if new[0] * new[1] < old[0] * old[1] else enlarge
+def picked(picture: Array, shape: Shape) -> Array:
+    """Resample by taking the nearest pixel."""
+    if picture.dtype == bool:
+        return cast("Array", picked(picture.view(np.uint8), shape).view(bool))
+    return cast("Array", cv2.resize(picture, (shape[1], shape[0]), interpolation=cv2.INTER_NEAREST_EXACT))
 
 
 def blur(picture: Array, sigma: float) -> Array:
@@ -46,6 +48,34 @@ def blur(picture: Array, sigma: float) -> Array:
 def round_element(radius: float) -> Picture:
     """Return a round structuring element."""
     return np.asarray(cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * round(radius) + 1,) * 2), np.uint8)
+
+
+def _disc_as_lines(radius: float) -> list[Picture]:
+    """Return up to eight dotted lines whose sum is close to a disc (Adams 1993), and far cheaper to apply."""
+    whole = max(round(radius), 1)
+    oblique = whole // 8
+    diagonal = int(0.3 * (whole - 6 * oblique))
+    straight = whole - 6 * oblique - 2 * diagonal
+    lines = [np.ones((2 * straight + 1,) * 2, np.uint8)]
+    for steps, down, across in [(diagonal, 1, 1), (oblique, 1, 2), (oblique, 2, 1)]:
+        if steps:
+            line = np.zeros((2 * steps * down + 1, 2 * steps * across + 1), np.uint8)
+            np.fill_diagonal(line[::down, ::across], 1)
+            lines += [line, line[::-1].copy()]
+    return lines
+
+
+def eroded(picture: Array, radius: float) -> Array:
+    """Return the least value within about a radius of each pixel."""
+    for line in _disc_as_lines(radius):
+        picture = cast("Array", cv2.erode(picture, line))
+    return picture
+
+
+def dilated(picture: Array, radius: float) -> Array:
+    for line in _disc_as_lines(radius):
+        picture = cast("Array", cv2.dilate(picture, line))
+    return picture
 
 
 def bounding_window(region: Mask, margin: int = 0) -> Window:

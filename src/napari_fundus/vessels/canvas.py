@@ -1,12 +1,15 @@
 """The picture that an enhancer works on: the field alone, at a size that suits it, with dark vessels."""
 
+import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import cv2
 import numpy as np
 
-from ..core.raster import REFERENCE_DIAMETER, bounding_window, interpolation, resize, round_element
-from ..core.types import Mask, Pixels, Plane, Shape, Window
+from ..core.grids import Grid
+from ..core.raster import REFERENCE_DIAMETER, eroded, resize
+from ..core.types import Mask, Pixels, Plane, Shape
 
 RIM = 3.5  # Reference pixels at the field's edge that mix retina with surround, however sharp it looks.
 
@@ -23,31 +26,26 @@ class Canvas:
         The field of view, less its rim.
     scale, zoom
         Pixels of the canvas per pixel of a 540-pixel field, and per pixel of the photograph.
-    window, frame
-        The part of the photograph that it shows, and the photograph's shape.
+    grid
+        Where it lies in the photograph.
     """
 
     band: Plane
     inside: Mask
     scale: float
     zoom: float
-    window: Window
-    frame: Shape
+    grid: Grid
 
     @classmethod
     def of(
         cls, band: Pixels, white: float, field: Mask, diameter: float, zoom: float, fade: float = 0
     ) -> "Canvas":
         """Show the field of this diameter, `zoom` times its size in the photograph."""
-        window = bounding_window(field, margin=1 + int(1 / zoom))
-        shape = tuple(max(round(length * zoom), 1) for length in field[window].shape)
-        # Resampling before rounding gives every number type the same canvas.
-        plane = resize(np.multiply(band[window], 1 / white, dtype=np.float32), shape, cv2.INTER_CUBIC)
-        region = cv2.resize(field[window].view(np.uint8), shape[::-1], interpolation=cv2.INTER_NEAREST_EXACT)
-        scale = diameter * zoom / REFERENCE_DIAMETER
-        inside = cv2.erode(region, round_element(max(RIM * scale, fade * zoom, 1)))
-        plane = np.maximum(plane, 0, out=plane)  # Cubic interpolation overshoots at the rim.
-        return cls(plane, (inside if inside.any() else region).view(bool), scale, zoom, window, field.shape)
+        grid = Grid.over(field, zoom, most_pixels=math.inf)
+        plane = _resampled(band[grid.window], white, grid.shape)
+        region, scale = grid.pick(field).view(np.uint8), diameter * zoom / REFERENCE_DIAMETER
+        inside = eroded(region, max(RIM * scale, fade * zoom))
+        return cls(plane, (inside if inside.any() else region).view(bool), scale, zoom, grid)
 
     def sample(self, plane: Plane) -> Plane:
         """Return enough of a plane's values inside the field for percentiles."""
@@ -55,8 +53,9 @@ class Canvas:
         values = plane[::step, ::step][self.inside[::step, ::step]]
         return values if values.size > 1000 else plane[self.inside]
 
+    @cached_property
     def filled(self) -> Plane:
-        """Return the band with the nearest part of the field carried outward, so that the rim is no edge."""
+        """The band with the nearest part of the field carried outward, so that the rim is no edge."""
         if self.inside.all():
             return self.band
         step = max(round(2 * self.scale), 1)
@@ -77,10 +76,8 @@ class Canvas:
         spread = cv2.dilate(plane, cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3)))
         return np.asarray(cv2.addWeighted(plane, 1 - share, spread, share, 0, spread))
 
-    def restore(self, plane: Plane, fov: Mask) -> Plane:
-        """Put a plane of the canvas back in the photograph's frame, with 0 outside `fov`."""
-        whole = np.zeros(self.frame, np.float32)
-        part = whole[self.window]
-        cv2.resize(plane, part.shape[::-1], part, interpolation=interpolation(plane.shape, part.shape))
-        np.copyto(part, 0, where=~fov[self.window])
-        return whole
+
+def _resampled(band: Pixels, white: float, shape: Shape) -> Plane:
+    """Return a band as floats, which gives every number type the same canvas."""
+    plane = resize(np.multiply(band, 1 / white, dtype=np.float32), shape, cv2.INTER_CUBIC)
+    return np.maximum(plane, 0, out=plane)  # Cubic interpolation overshoots at the rim.

@@ -3,11 +3,12 @@
 import math
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple
 
 import cv2
 import numpy as np
 
-from ..core.raster import as_plane, bounding_window, corner_of, window_around
+from ..core.raster import as_plane, bounding_window, corner_of, sampled, window_around
 from ..core.types import Mask, Pixels, Plane
 from ..networks import FIELD
 from .outlines import trace_outlines
@@ -16,9 +17,8 @@ THUMBNAIL_SIDE = 256  # Of a square with a thumbnail's area.
 SMALL_FIELD = 0.3  # A field whose box covers less of the frame than this gets a second, closer look.
 # Ordinary cameras' rims are from 0.65 to 1.35 times the anatomy's estimate. Wide-field cameras' are more.
 ORDINARY_RIMS = 0.5, 1.4
-MAYBE_WIDE = (
-    1.2  # A field this many times the eye's size shows its anatomy small, so its middle is looked at again.
-)
+# A field this many times the eye's size shows its anatomy small, so its middle is looked at again.
+MAYBE_WIDE = 1.2
 # A wide field is mostly periphery, where vessels are thinner. Its eye is taken smaller, by this power of its width.
 PERIPHERY = -0.25
 
@@ -58,11 +58,9 @@ class Field:
         """The size to work at. A rim is the steadier ruler, where the anatomy shows it to be an ordinary camera's."""
         low, high = ORDINARY_RIMS
         ratio = self.width / self.eye_size
-        return (
-            self.rim
-            if self.rim and low < ratio < high
-            else self.eye_size * math.pow(max(ratio, 1), PERIPHERY)
-        )
+        if self.rim and low < ratio < high:
+            return self.rim
+        return self.eye_size * math.pow(max(ratio, 1), PERIPHERY)
 
 
 def find_field(photo: Pixels) -> Field:
@@ -76,30 +74,38 @@ def find_field(photo: Pixels) -> Field:
     if field.width < MAYBE_WIDE * field.eye_size:
         return field
     middle = corner_of(window)[None] + np.divide(photo[window].shape[:2], 2)
-    second = _look_at(photo[window_around(middle, field.eye_size / 2)])
-    return (
-        replace(field, eye_size=math.sqrt(field.eye_size * second.eye_size)) if second.retina > 0 else field
-    )
+    second = _glance_at(photo[window_around(middle, field.eye_size / 2)])
+    if second.retina <= 0:
+        return field
+    return replace(field, eye_size=math.sqrt(field.eye_size * second.eye_size))
+
+
+class _Glance(NamedTuple):
+    """The network's answer for one thumbnail, named as in a Field."""
+
+    logits: Plane
+    eye_size: float
+    fade: float
+    retina: float
+    bright_vessels: float
 
 
 def _look_at(photo: Pixels) -> Field:
-    thumbnail = _thumbnail(photo)
-    logits, findings = FIELD(thumbnail)
-    # Rounding keeps the last bits of arithmetic, which differ with the number type, from moving the scale.
-    retina, bright, size, fade = findings.astype(float).round(2).tolist()
-    outlines = trace_outlines(logits[0], photo.shape)
+    seen = _glance_at(photo)
+    outlines = trace_outlines(seen.logits, photo.shape)
     mask, rim = outlines.filled(photo.shape), outlines.diameter and round(outlines.diameter, 1)
-    step = math.sqrt(mask.size / thumbnail[..., 0].size)
-    eye_size = THUMBNAIL_SIDE * math.exp(size) * step
-    return Field(mask if mask.any() else ~mask, eye_size, rim, max(fade, 0) * step, retina, bright)
+    return Field(
+        mask if mask.any() else ~mask, seen.eye_size, rim, seen.fade, seen.retina, seen.bright_vessels
+    )
 
 
-def _thumbnail(photo: Pixels) -> Plane:
-    """Return RGB. Each pixel is the mean of a few of the photograph's, so the cost is the same for any size."""
+def _glance_at(photo: Pixels) -> _Glance:
     height, width = photo.shape[:2]
     zoom = THUMBNAIL_SIDE / math.sqrt(height * width)
-    size = [max(round(length * zoom / FIELD.stride), 1) * FIELD.stride for length in (width, height)]
-    samples = 2 if zoom > 1 / 3 else 3
-    picked = cv2.resize(photo, [samples * length for length in size], interpolation=cv2.INTER_NEAREST_EXACT)
-    small = cv2.resize(as_plane(picked), size, interpolation=cv2.INTER_AREA)
-    return as_plane(cv2.cvtColor(small, cv2.COLOR_GRAY2RGB) if photo.ndim == 2 else small)
+    shape = tuple(max(round(length * zoom / FIELD.stride), 1) * FIELD.stride for length in (height, width))
+    small = sampled(photo, shape)
+    logits, findings = FIELD(as_plane(cv2.cvtColor(small, cv2.COLOR_GRAY2RGB)) if photo.ndim == 2 else small)
+    # Rounding keeps the last bits of arithmetic, which differ with the number type, from moving the scale.
+    retina, bright, size, fade = findings.astype(float).round(2).tolist()
+    step = math.sqrt(height * width / math.prod(shape))
+    return _Glance(logits[0], THUMBNAIL_SIDE * math.exp(size) * step, max(fade, 0) * step, retina, bright)

@@ -5,6 +5,7 @@ from typing import Any, Unpack
 
 from ..core.masks import MaskLike, as_region
 from ..core.photographs import PhotographLike, as_photograph
+from ..core.raster import resize
 from ..core.types import Mask, Plane
 from .enhancers import ENHANCERS
 from .results import Enhancement, Segmentation, enhancement_of
@@ -90,14 +91,15 @@ def field_of_view(image: PhotographLike) -> Mask:
 def enhance_surveyed(surveyed: Survey, settings: Settings) -> Enhancement:
     enhancer = ENHANCERS[settings.method]
     canvas = surveyed.canvas(*enhancer.diameters)
-    response, corrected = enhancer.enhance(
-        canvas, **{name: getattr(settings, name) for name in enhancer.settings}
-    )
+    own = {name: getattr(settings, name) for name in enhancer.settings}
+    response, corrected = enhancer.enhance(canvas, **own)
+    grid = canvas.grid.no_finer_than_the_photograph()
     return Enhancement(
         photograph=surveyed.photograph,
         fov=surveyed.fov,
         fov_is_given=surveyed.fov_is_given,
-        enhanced=canvas.restore(corrected, surveyed.fov),
+        corrected=resize(corrected, grid.shape),
+        grid=grid,
         field_diameter=surveyed.diameter,
         polarity="bright" if surveyed.bright_vessels else "dark",
         settings=settings,
@@ -116,6 +118,5 @@ def _clustered_again(
                 f"This image is enhanced already, so its {name} cannot change: give the photograph."
             )
     if fov is not None:
-        region = as_region(fov, ready.fov.shape)
-        ready = replace(ready, fov=region, fov_is_given=True, enhanced=ready.enhanced * region)
+        ready = replace(ready, fov=as_region(fov, ready.fov.shape), fov_is_given=True)
     return ready.clustered(replace(settings, **kept))

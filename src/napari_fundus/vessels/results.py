@@ -9,12 +9,13 @@ import numpy as np
 
 from .._version import __version__
 from ..core.brightness import band_of, white_level
+from ..core.grids import Grid
 from ..core.photographs import Photograph
-from ..core.raster import REFERENCE_DIAMETER
+from ..core.raster import REFERENCE_DIAMETER, resize
 from ..core.types import Mask, Picture, Pixels, Plane
 from .canvas import Canvas
 from .clustering import LEVELS, Clustering, Histogram, cluster, to_levels
-from .confidence import evidence_of, expected_dice, is_poor
+from .confidence import Evidence, evidence_of, expected_dice, is_poor
 from .enhancers import ENHANCERS
 from .quality import quality
 from .settings import Settings
@@ -26,8 +27,8 @@ class Enhancement:
 
     Attributes
     ----------
-    enhanced
-        float32, 0 to 1, high on vessels, and 0 outside `fov`.
+    corrected, grid
+        The enhanced image as it is clustered: at the canvas's size, or at the photograph's if that is smaller.
     field_diameter
         The eye's size in pixels, which all sizes were scaled by.
     polarity
@@ -39,7 +40,8 @@ class Enhancement:
     photograph: Photograph = field(repr=False)
     fov: Mask = field(repr=False)
     fov_is_given: bool = field(repr=False)
-    enhanced: Plane = field(repr=False)
+    corrected: Plane = field(repr=False)
+    grid: Grid = field(repr=False)
     field_diameter: float
     polarity: str
     settings: Settings
@@ -57,34 +59,59 @@ class Enhancement:
         return quality(self.canvas)
 
     @cached_property
+    def enhanced(self) -> Plane:
+        """float32 at the photograph's size, 0 to 1, high on vessels, and 0 outside `fov`."""
+        return self._restored(self.corrected)
+
+    @cached_property
     def levels(self) -> Picture:
-        """The enhanced image in the grey levels that are clustered."""
-        return to_levels(self.enhanced)
+        """The grid's grey levels, which are what is clustered."""
+        return to_levels(self.corrected)
+
+    @cached_property
+    def region(self) -> Mask:
+        """The grid's pixels that lie in `fov`; or all, if it is too small to hold one."""
+        region = self.grid.pick(self.fov)
+        return region if region.any() else ~region
 
     def stages(self) -> dict[str, Plane]:
         """Return the band, the filter's response and the corrected image, at the photograph's size."""
         white = self.photograph.white or white_level(self.image)
         return {
             "band": np.divide(band_of(self.image, self.settings.band), white, dtype=np.float32),
-            "response": self.canvas.restore(self.response, self.fov),
+            "response": self._restored(resize(self.response, self.grid.shape)),
             "corrected": self.enhanced,
         }
 
     def histogram(self, clusters: int) -> Histogram:
-        return Histogram.of(self.levels, self.fov, clusters)
+        return Histogram.of(self.levels, self.region, clusters)
 
     def mask_above(self, threshold: int, settings: Settings) -> Mask:
-        """Return the pixels above the shifted threshold, less the specks."""
-        mask = self.levels > min(max(threshold + settings.threshold_shift, 0), LEVELS - 2)
-        lit = np.flatnonzero(mask)
-        piece = np.asarray(cv2.connectedComponents(mask.view(np.uint8))[1], np.int32).take(lit)
-        is_speck = np.bincount(piece) < settings.min_speck * (self.field_diameter / REFERENCE_DIAMETER) ** 2
-        mask.put(lit[is_speck.take(piece)], False)
+        """Return the photograph's pixels above the shifted threshold, less the specks."""
+        levels, cut = self.cleaned(threshold, settings)
+        whole = self.grid.restore(levels)
+        mask: Mask = np.greater(whole, cut, out=whole.view(bool))
+        mask &= self.fov
         return mask
+
+    def cleaned(self, threshold: int, settings: Settings) -> tuple[Picture, int]:
+        """Return the grid's levels with 0 in place of the specks, and the shifted threshold."""
+        cut = min(max(threshold + settings.threshold_shift, 0), LEVELS - 2)
+        is_lit, levels = (self.levels > cut) & self.region, self.levels.copy()
+        lit = np.flatnonzero(is_lit)
+        piece = np.asarray(cv2.connectedComponents(is_lit.view(np.uint8))[1], np.int32).take(lit)
+        least = settings.min_speck * (self.field_diameter * self.grid.zoom / REFERENCE_DIAMETER) ** 2
+        levels.put(lit[(np.bincount(piece) < least).take(piece)], 0)
+        return levels, cut
 
     def clustered(self, settings: Settings) -> "Segmentation":
         clustering = cluster(self.histogram(settings.clusters), settings)
         return Segmentation(self, clustering, self.mask_above(clustering.threshold, settings), settings)
+
+    def _restored(self, plane: Plane) -> Plane:
+        whole = self.grid.restore(plane)
+        np.copyto(whole, 0, where=~self.fov)
+        return whole
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -135,7 +162,11 @@ class Segmentation:
         """The Dice that this mask can be expected to score, 0 to 1. Only `network` can tell: others give NaN."""
         if ENHANCERS[self.settings.method].network is None:
             return math.nan
-        return expected_dice(evidence_of(self.enhanced, self.mask, self.fov, self.quality))
+        return expected_dice(self.evidence())
+
+    def evidence(self) -> Evidence:
+        ready = self.enhancement
+        return evidence_of(ready.corrected, ready.grid.pick(self.mask), ready.region, self.quality)
 
     def shifted(self, threshold_shift: int) -> "Segmentation":
         """Return the result for another threshold shift, without enhancing or clustering again."""

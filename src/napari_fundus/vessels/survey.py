@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -45,6 +46,15 @@ class Survey:
 
     def canvas(self, least: float, most: float) -> Canvas:
         """Show the field at its own size, or the nearest diameter from `least` to `most`."""
+        if (least, most) not in self._canvases:
+            self._canvases[least, most] = self._canvas(least, most)
+        return self._canvases[least, most]
+
+    @cached_property
+    def _canvases(self) -> dict[tuple[float, float], Canvas]:
+        return {}
+
+    def _canvas(self, least: float, most: float) -> Canvas:
         zoom = min(max(self.diameter, least), most) / self.diameter
         if zoom > 1:
             area = self.imaged[bounding_window(self.imaged)].size

@@ -52,7 +52,7 @@ def _evidence(canvas: Canvas) -> Plane:
 
 def _detail(canvas: Canvas) -> Plane:
     """Return the band's local contrast."""
-    band = canvas.filled()
+    band = canvas.filled
     log = as_plane(cv2.log(band / np.float32(canvas.sample(band).mean() + 1e-9) + OFFSET))
     detail = log - _around(log, 14 * canvas.scale)
     return np.asarray(np.minimum(detail, BRIGHTEST * np.abs(canvas.sample(detail)).mean()))
