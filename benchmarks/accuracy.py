@@ -5,13 +5,12 @@ from functools import cache, partial
 
 import cv2
 import numpy as np
-from datasets import NAMES, cases, in_their_fields, loaded
+from datasets import NAMES, cases, dice_of, in_their_fields, loaded
 from mishaps import FLAWS, MISHAPS, blurred
 from others import OTHERS
 from scipy.stats import spearmanr
 
 import napari_fundus as nf
-from napari_fundus.evaluation.scores import Scorer
 
 METHODS = ("network", "ridge", "bottomhat")
 MEASURES = ("density", "length", "width", "tortuosity", "branch_points", "fractal_dimension")
@@ -67,7 +66,7 @@ def bands(split):
             *(
                 np.mean(
                     [
-                        Scorer(truth).dice(nf.segment(image, fov=fov, band=band, **options).mask)
+                        dice_of(nf.segment(image, fov=fov, band=band, **options).mask, truth)
                         for image, truth, fov in in_their_fields(name, split)
                     ]
                 )
@@ -93,7 +92,7 @@ def _graded(image, truth, region):
     except ValueError as refusal:
         print(refusal, file=sys.stderr)
         return 0, 0, 0
-    return Scorer(truth, region).dice(result.mask), result.confidence, result.quality
+    return dice_of(result.mask, truth, region), result.confidence, result.quality
 
 
 @cache
@@ -105,7 +104,7 @@ def _spoilt(name, split):
         for title, spoil in MISHAPS.items():
             spoilt, move = spoil(image, fov)
             labels = move(truth), move(fov)
-            rows[title].append((Scorer(*labels).dice(move(clean)), *_graded(spoilt, *labels)))
+            rows[title].append((dice_of(move(clean), *labels), *_graded(spoilt, *labels)))
     return {title: np.array(some) for title, some in rows.items()}
 
 

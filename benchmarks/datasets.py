@@ -84,3 +84,8 @@ def in_their_fields(name: str, split: str) -> list:
         (image, truth, nf.field_of_view(image) if region.all() else region)
         for image, truth, region in loaded(name, split)
     ]
+
+
+def dice_of(mask, truth, region=True):
+    mask, truth = mask & region, truth & region
+    return 2 * (mask & truth).sum() / (mask.sum() + truth.sum())

@@ -5,11 +5,10 @@ from functools import partial
 
 import cv2
 import numpy as np
-from datasets import NAMES, loaded
+from datasets import NAMES, dice_of, loaded
 from timing import once
 
 import napari_fundus as nf
-from napari_fundus.evaluation.scores import Scorer
 from napari_fundus.geometry.thinning import thin
 
 
@@ -53,7 +52,7 @@ def tracing(split):
 
 def _score(settings, examples):
     return np.mean(
-        [Scorer(truth, fov).dice(nf.segment(image, settings=settings).mask) for image, truth, fov in examples]
+        [dice_of(nf.segment(image, settings=settings).mask, truth, fov) for image, truth, fov in examples]
     )
 
 
@@ -114,11 +113,11 @@ def hard_tracing(split):
     yield "HRF", "Change in Dice: mean", "least", "Remove, on the longest branch (ms)"
     changes, times = [], []
     for image, truth, fov in loaded("HRF", split):
-        result, scorer = nf.segment(image), Scorer(truth, fov)
+        result = nf.segment(image)
         traced = result.mask.copy()
         for ends in missed_vessels(result, truth):
             traced |= nf.trace(result, *ends)
-        changes.append(scorer.dice(traced) - scorer.dice(result.mask))
+        changes.append(dice_of(traced, truth, fov) - dice_of(result.mask, truth, fov))
         found = nf.measure(result)
         line = found.centrelines[found.segments.length.idxmax()]
         times.append(once(partial(nf.branch_at, result.mask, line[len(line) // 2])))

@@ -8,12 +8,14 @@ from typing import Any, TypeAlias, Unpack
 
 from ..core.errors import naming_errors
 from ..core.progress import Progress, quietly
+from ..core.threads import side_by_side
 from ..core.types import Numbers
 from ..optimizers import minimize
 from ..optimizers.search import Optimizer
 from ..vessels.enhancers import ENHANCERS
 from ..vessels.settings import RULES, Changes, Settings, SettingsLike, including, resolve
-from .example import Example
+from .example import Example, Judge
+from .labels import Labels
 from .samples import OneOrMany, as_samples, one_each
 
 Score: TypeAlias = Callable[[Settings], float]
@@ -26,7 +28,7 @@ SEARCH = {
     "denoise": (0, 2, 0.25),
     "clip": (85, 99.5, 0.5),
 }
-AGENTS, CYCLES = 8, 20
+AGENTS, CYCLES_A_SETTING = 8, 4
 MOST_FOLDS = 3
 # Few images say little of a camera: a gain on left-out images that is smaller than this is taken for chance.
 LEAST_GAIN = 0.002
@@ -48,7 +50,7 @@ class Calibration:
     held_out
         With two or more images: the score of searches on images that they did not see. Compare with `before`.
     curve
-        The best score after each cycle of the search on all the images.
+        The best score after each cycle of the search on all the images. For a large image it is an estimate.
     by_edits
         Whether the labels were corrected masks of ours. Then a score is the Dice between what the settings
         change in our mask and what the grader changed, which starts at 0.
@@ -111,72 +113,86 @@ def calibrate(
             examples.append(Example(sample, region, start))
         progress(0, len(samples))
 
-    by_edits = all(one.is_a_correction for one in examples) and any(one.edits.any() for one in examples)
-    scores: list[Score] = [
-        one.dice_of_edits if by_edits else one.dice for one in examples if not by_edits or one.edits.any()
-    ]
-    folds, steps = min(len(scores), MOST_FOLDS) if len(scores) > 1 else 0, count(1)
-    diameter = median(one.field_diameter for one in examples)
+    labels = [one.labels for one in examples]
+    by_edits = all(one.are_a_correction for one in labels) and any(one.edits.any() for one in labels)
+    judge = Labels.dice_of_edits if by_edits else Labels.dice
+    examples = [one for one in examples if not by_edits or one.labels.edits.any()]
+    folds, steps = min(len(examples), MOST_FOLDS) if len(examples) > 1 else 0, count(1)
+    total = (folds + 1) * _cycles(start)  # A second search, at another scale, cannot be foreseen.
+    search = _Search(start, judge, optimizer, lambda *_: progress(min(next(steps), total), total))
 
-    def step(*_: int) -> None:
-        total = (folds + 1) * CYCLES  # A second search, at another scale, cannot be foreseen.
-        progress(min(next(steps), total), total)
+    def overall(settings: Settings) -> float:
+        return fmean(one.score(judge, settings) for one in examples)
 
-    def search_from(base: Settings, score: Score) -> tuple[Settings, Numbers]:
-        box = [(0, 1)] * len(_searched(base))
-        best = minimize(
-            lambda at: -score(_settings_at(at, base)), box, optimizer, AGENTS, CYCLES, base.seed, step
-        )
-        return max(base, _settings_at(best.x, base), key=score), -best.curve
-
-    def search(seen: Sequence[Score]) -> tuple[Settings, Numbers]:
-        found = search_from(start, score := _mean_of(seen))
-        # Another scale redraws every edge, which a corrected mask can say nothing about. And a radius is
-        # itself a scale, at a fraction of the cost.
-        if (
-            by_edits
-            or "radius" in _searched(start)
-            or (scaled := _best_scale(score, start, diameter)) == start
-        ):
-            return found
-        rival = search_from(scaled, score)
-        return rival if score(rival[0]) > score(found[0]) + LEAST_GAIN_BY_SCALE else found
-
-    def left_out_scores() -> Iterator[float]:
-        for fold in range(folds):
-            found, _ = search([score for index, score in enumerate(scores) if index % folds != fold])
-            yield from (score(found) for score in scores[fold::folds])
-
-    overall = _mean_of(scores)
-    found, curve = search(scores)
-    held_out = fmean(left_out_scores()) if folds else None
-    gain = (overall(found) if held_out is None else held_out) - overall(start)
+    before = overall(start)
+    found, curve = search.on(examples)
+    held_out = fmean(search.left_out_scores(examples, folds)) if folds else None
+    gain = (overall(found) if held_out is None else held_out) - before
     if gain < (LEAST_SHARE_OF_EDITS if by_edits else LEAST_GAIN if folds else 0):
         found = start
-    return Calibration(found, overall(start), overall(found), held_out, found == start, curve, by_edits)
+    return Calibration(found, before, overall(found), held_out, found == start, curve, by_edits)
 
 
-def _mean_of(scores: Sequence[Score]) -> Score:
-    return lambda settings: fmean(score(settings) for score in scores)
+@dataclass(frozen=True)
+class _Search:
+    """How settings are searched for. `step` is called after each of the optimiser's cycles."""
+
+    start: Settings
+    judge: Judge
+    optimizer: str | Optimizer
+    step: Progress
+
+    def on(self, examples: Sequence[Example]) -> tuple[Settings, Numbers]:
+        """Return the best settings for some examples, and the search's curve."""
+
+        def score(settings: Settings) -> float:
+            return fmean(side_by_side(lambda one: one.estimate(self.judge, settings), examples))
+
+        found = self._from(self.start, score)
+        # Another scale redraws every edge, which a corrected mask can say nothing about. And a radius is
+        # itself a scale, at a fraction of the cost.
+        if self.judge is Labels.dice_of_edits or "radius" in _searched(self.start):
+            return found
+        scaled = _best_scale(score, self.start, median(one.labels.diameter for one in examples))
+        rival = found if scaled == self.start else self._from(scaled, score)
+        return rival if score(rival[0]) > score(found[0]) + LEAST_GAIN_BY_SCALE else found
+
+    def left_out_scores(self, examples: Sequence[Example], folds: int) -> Iterator[float]:
+        for fold in range(folds):
+            found, _ = self.on([one for index, one in enumerate(examples) if index % folds != fold])
+            yield from (one.score(self.judge, found) for one in examples[fold::folds])
+
+    def _from(self, base: Settings, score: Score) -> tuple[Settings, Numbers]:
+        def loss(place: Numbers) -> float:
+            return -score(_settings_at(place, base))
+
+        box = [(0, 1)] * len(_searched(base))
+        best = minimize(loss, box, self.optimizer, AGENTS, _cycles(base), base.seed, self.step)
+        return max(base, _settings_at(best.x, base), key=score), -best.curve
 
 
 def _best_scale(score: Score, start: Settings, diameter: float) -> Settings:
-    """Step the eye's size down, and up, for as long as that does no harm. Each step enhances anew, so is dear."""
+    """Step the eye's size down, and up, for as long as that gains. Each step enhances anew, so is dear."""
     best, rule = start, RULES["field_diameter"]
+    least, most = ENHANCERS[start.method].diameters
     for factor in (1 / SCALE_STEP, SCALE_STEP):
         last = start
         for steps in range(1, MOST_SCALE_STEPS + 1):
-            trial = replace(
-                start, field_diameter=min(max(round(diameter * factor**steps), rule.low), rule.high)
-            )
-            if score(trial) < score(last) - LEAST_GAIN:
+            size = min(max(round(diameter * factor**steps), rule.low), rule.high)
+            trial = replace(start, field_diameter=size)
+            # All the sizes that the enhancer works at give one canvas, so a step among them need not gain.
+            if score(trial) - score(last) < (-LEAST_GAIN if least < size < most else LEAST_GAIN):
                 break
-            best, last = trial if score(trial) > score(best) else best, trial
+            best, last = max(best, trial, key=score), trial
     return best if score(best) > score(start) + LEAST_GAIN_BY_SCALE else start
 
 
 def _searched(settings: Settings) -> tuple[str, ...]:
     return (*ENHANCERS[settings.method].settings, "threshold_shift", "min_speck")
+
+
+def _cycles(settings: Settings) -> int:
+    return CYCLES_A_SETTING * len(_searched(settings))
 
 
 def _settings_at(place: Numbers, start: Settings) -> Settings:

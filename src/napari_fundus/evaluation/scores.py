@@ -104,10 +104,6 @@ class Scorer:
         result = _result_behind(prediction)
         return scores if result is None else replace(scores, auc=self._area_under_roc(result.enhanced))
 
-    def dice(self, mask: Mask) -> float:
-        mask = self._within(mask)
-        return _ratio(2 * np.count_nonzero(mask & self.truth), np.count_nonzero(mask) + self._vessel_pixels)
-
     def errors(self, prediction: MaskLike) -> Picture:
         found, true = self._checked(prediction).view(np.uint8), self.truth.view(np.uint8)
         return (found * np.uint8(FP)) ^ (true * np.uint8(FN))  # Where both are lit, FP ^ FN is TP.

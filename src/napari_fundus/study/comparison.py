@@ -5,14 +5,15 @@ import zlib
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field, replace
-from functools import cache, partial
-from typing import TYPE_CHECKING, Any, Unpack
+from functools import partial
+from typing import TYPE_CHECKING, Any, NamedTuple, Unpack
 
 import numpy as np
 
 from .._version import __version__
 from ..core.errors import naming_errors
 from ..core.progress import Progress, quietly
+from ..core.threads import side_by_side
 from ..core.types import Numbers
 from ..core.workers import run_all
 from ..evaluation.samples import OneOrMany, Sample, as_samples
@@ -60,7 +61,7 @@ class Trial:
         return {
             name: replace(
                 exact,
-                mask=ready.mask_above(runs.threshold, self.settings),
+                mask=ready.levels.mask_above(runs.threshold, self.settings),
                 settings=replace(self.settings, optimizer=name if name in OPTIMIZERS else "exact"),
             )
             for name, runs in self.runs.items()
@@ -176,55 +177,60 @@ def _try_image(
     number, sample = numbered
     with naming_errors(sample.name):
         image, truth, fov = sample.load()
-        ready = preprocess(image, fov=fov, settings=settings)
-    histogram = ready.histogram(settings.clusters)
-    optimal_mse, optimal_threshold = histogram.mse(histogram.optimum), histogram.threshold(histogram.optimum)
-    scorer = None if truth is None else Scorer(truth)
-
-    @cache  # Thousands of runs end on a handful of thresholds.
-    def scores_at(threshold: int) -> dict[str, Any]:
-        if scorer is None:
-            return {}
-        scores = scorer.scores(ready.mask_above(threshold, settings))
-        return {"region": scores.region, **scores.ratios()}
-
-    rows, results = [], {}
+        levels = preprocess(image, fov=fov, settings=settings).levels
+    histogram = levels.histogram(settings.clusters)
+    rows, results = list[dict[str, Any]](), {}
     for name, optimizer in optimizers.items():
         ends = []
         for run in range(runs):
             # Keyed by name, so that adding an optimiser leaves the others' streams as they were.
             rng = np.random.default_rng([settings.seed, number, zlib.crc32(name.encode()), run])
-            curve, centres, seconds = _run(name, optimizer, histogram, settings, rng)
-            mse, threshold = curve[-1], histogram.threshold(centres)
-            ends.append((curve, centres))
+            ends.append(_run(name, optimizer, histogram, settings, rng))
             rows.append(
-                {
-                    "image": sample.name,
-                    "optimizer": name,
-                    "run": run + 1,
-                    "mse": mse,
-                    "optimal_mse": optimal_mse,
-                    "gap": max(mse - optimal_mse, 0.0),
-                    "reached_optimum": bool(mse <= optimal_mse * (1 + REACHED) + 1e-9),
-                    "optimal_mask": threshold == optimal_threshold,
-                    "threshold": threshold,
-                    "cycles_to_settle": int(np.argmax(curve <= mse + abs(mse) * SETTLED)) + 1,
-                    "cpu_seconds": seconds,
-                    **scores_at(threshold),
-                }
+                {"image": sample.name, "optimizer": name, "run": run + 1, **ends[-1].figures(histogram)}
             )
             progress(len(rows), runs * len(optimizers))
-        typical = sorted(ends, key=lambda end: end[0][-1])[runs // 2][1]
-        results[name] = Runs(
-            np.array([curve for curve, _ in ends]), np.sort(typical), histogram.threshold(typical)
+        typical = sorted(ends, key=lambda end: end.curve[-1])[runs // 2].centres
+        curves = np.array([end.curve for end in ends])
+        results[name] = Runs(curves, np.sort(typical), histogram.threshold(typical))
+    if truth is not None:
+        scorer, scored = Scorer(truth), {}
+        thresholds = {row["threshold"] for row in rows}  # Thousands of runs end on a handful.
+        every = side_by_side(
+            lambda threshold: scorer.scores(levels.mask_above(threshold, settings)), thresholds
         )
+        for threshold, scores in zip(thresholds, every, strict=True):
+            scored[threshold] = {"region": scores.region, **scores.ratios()}
+            progress(len(rows), len(rows))
+        rows = [row | scored[row["threshold"]] for row in rows]
     return number, Trial(sample, histogram, results, settings), rows
+
+
+class _Run(NamedTuple):
+    """One run's curve, its last centres and its CPU time."""
+
+    curve: Numbers
+    centres: Sequence[float]
+    seconds: float
+
+    def figures(self, histogram: Histogram) -> dict[str, Any]:
+        mse, optimal_mse = self.curve[-1], histogram.mse(histogram.optimum)
+        threshold = histogram.threshold(self.centres)
+        return {
+            "mse": mse,
+            "optimal_mse": optimal_mse,
+            "gap": max(mse - optimal_mse, 0.0),
+            "reached_optimum": bool(mse <= optimal_mse * (1 + REACHED) + 1e-9),
+            "optimal_mask": threshold == histogram.threshold(histogram.optimum),
+            "threshold": threshold,
+            "cycles_to_settle": int(np.argmax(self.curve <= mse + abs(mse) * SETTLED)) + 1,
+            "cpu_seconds": self.seconds,
+        }
 
 
 def _run(
     name: str, optimizer: Optimizer, histogram: Histogram, settings: Settings, rng: np.random.Generator
-) -> tuple[Numbers, Sequence[float], float]:
-    """Return one run's curve, its last centres and its CPU time."""
+) -> _Run:
     start = time.thread_time()
     history = list(optimizer(histogram.mse, histogram.bounds, settings.population, settings.cycles, rng))
     seconds = time.thread_time() - start
@@ -239,4 +245,4 @@ def _run(
         raise ValueError(
             f"The optimizer {name} yielded a value that is not its point's: yield a copy of the best."
         )
-    return np.array([value for _, value in history], float), centres, seconds
+    return _Run(np.array([value for _, value in history], float), centres, seconds)

@@ -88,9 +88,10 @@ def field_of_view(image: PhotographLike) -> Mask:
     return survey(as_photograph(image), None, Settings()).fov
 
 
-def enhance_surveyed(surveyed: Survey, settings: Settings) -> Enhancement:
+def enhance_surveyed(surveyed: Survey, settings: Settings, is_trial: bool = False) -> Enhancement:
     enhancer = ENHANCERS[settings.method]
-    canvas = surveyed.canvas(*enhancer.diameters)
+    least, most = enhancer.diameters
+    canvas = surveyed.canvas(least, (is_trial and enhancer.trial_diameter) or most)
     own = {name: getattr(settings, name) for name in enhancer.settings}
     response, corrected = enhancer.enhance(canvas, **own)
     grid = canvas.grid.no_finer_than_the_photograph()

@@ -4,19 +4,19 @@ import math
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-import cv2
 import numpy as np
 
 from .._version import __version__
 from ..core.brightness import band_of, white_level
 from ..core.grids import Grid
 from ..core.photographs import Photograph
-from ..core.raster import REFERENCE_DIAMETER, resize
-from ..core.types import Mask, Picture, Pixels, Plane
+from ..core.raster import resize
+from ..core.types import Mask, Pixels, Plane
 from .canvas import Canvas
-from .clustering import LEVELS, Clustering, Histogram, cluster, to_levels
+from .clustering import Clustering, cluster, to_levels
 from .confidence import Evidence, evidence_of, expected_dice, is_poor
 from .enhancers import ENHANCERS
+from .levels import Levels
 from .quality import quality
 from .settings import Settings
 
@@ -64,15 +64,8 @@ class Enhancement:
         return self._restored(self.corrected)
 
     @cached_property
-    def levels(self) -> Picture:
-        """The grid's grey levels, which are what is clustered."""
-        return to_levels(self.corrected)
-
-    @cached_property
-    def region(self) -> Mask:
-        """The grid's pixels that lie in `fov`; or all, if it is too small to hold one."""
-        region = self.grid.pick(self.fov)
-        return region if region.any() else ~region
+    def levels(self) -> Levels:
+        return Levels(to_levels(self.corrected), self.grid, self.fov, self.field_diameter)
 
     def stages(self) -> dict[str, Plane]:
         """Return the band, the filter's response and the corrected image, at the photograph's size."""
@@ -83,30 +76,11 @@ class Enhancement:
             "corrected": self.enhanced,
         }
 
-    def histogram(self, clusters: int) -> Histogram:
-        return Histogram.of(self.levels, self.region, clusters)
-
-    def mask_above(self, threshold: int, settings: Settings) -> Mask:
-        """Return the photograph's pixels above the shifted threshold, less the specks."""
-        levels, cut = self.cleaned(threshold, settings)
-        whole = self.grid.restore(levels)
-        mask: Mask = np.greater(whole, cut, out=whole.view(bool))
-        mask &= self.fov
-        return mask
-
-    def cleaned(self, threshold: int, settings: Settings) -> tuple[Picture, int]:
-        """Return the grid's levels with 0 in place of the specks, and the shifted threshold."""
-        cut = min(max(threshold + settings.threshold_shift, 0), LEVELS - 2)
-        is_lit, levels = (self.levels > cut) & self.region, self.levels.copy()
-        lit = np.flatnonzero(is_lit)
-        piece = np.asarray(cv2.connectedComponents(is_lit.view(np.uint8))[1], np.int32).take(lit)
-        least = settings.min_speck * (self.field_diameter * self.grid.zoom / REFERENCE_DIAMETER) ** 2
-        levels.put(lit[(np.bincount(piece) < least).take(piece)], 0)
-        return levels, cut
-
     def clustered(self, settings: Settings) -> "Segmentation":
-        clustering = cluster(self.histogram(settings.clusters), settings)
-        return Segmentation(self, clustering, self.mask_above(clustering.threshold, settings), settings)
+        clustering = cluster(self.levels.histogram(settings.clusters), settings)
+        return Segmentation(
+            self, clustering, self.levels.mask_above(clustering.threshold, settings), settings
+        )
 
     def _restored(self, plane: Plane) -> Plane:
         whole = self.grid.restore(plane)
@@ -166,12 +140,12 @@ class Segmentation:
 
     def evidence(self) -> Evidence:
         ready = self.enhancement
-        return evidence_of(ready.corrected, ready.grid.pick(self.mask), ready.region, self.quality)
+        return evidence_of(ready.corrected, ready.grid.pick(self.mask), ready.levels.region, self.quality)
 
     def shifted(self, threshold_shift: int) -> "Segmentation":
         """Return the result for another threshold shift, without enhancing or clustering again."""
         settings = replace(self.settings, threshold_shift=threshold_shift)
-        mask = self.enhancement.mask_above(self.clustering.threshold, settings)
+        mask = self.enhancement.levels.mask_above(self.clustering.threshold, settings)
         return replace(self, mask=mask, settings=settings)
 
     def describe(self) -> str:

@@ -21,6 +21,8 @@ class Enhancer:
         The least and greatest width of field that it works at. Other photographs are resampled.
     settings
         The settings of its own, which calibration searches too.
+    trial_diameter
+        A smaller field, at which those settings do much the same. Calibration tries them there.
     network
         The network that it runs, if any.
     unmeasurable
@@ -30,6 +32,7 @@ class Enhancer:
     enhance: Callable[..., tuple[Plane, Plane]]
     diameters: tuple[float, float]
     settings: tuple[str, ...] = ()
+    trial_diameter: float | None = None
     network: Network | None = None
     unmeasurable: str = ""
 
@@ -43,6 +46,7 @@ ENHANCERS = {
         bottomhat.enhance,
         (0, 1080),
         settings=("radius", "denoise", "clip"),
+        trial_diameter=600,
         unmeasurable="bottomhat marks a fixed share of the pixels as vessel",
     ),
 }
