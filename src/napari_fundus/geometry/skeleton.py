@@ -1,10 +1,8 @@
 """A mask's skeleton, as paths of pixels between junctions and free ends."""
 
-import math
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
-from itertools import pairwise
 
 import cv2
 import numpy as np
@@ -54,9 +52,9 @@ class Skeleton:
         self.points: Points = np.column_stack([rows, columns]).astype(float)
         self.radii: Numbers = np.maximum(depth[rows + 1, columns + 1].astype(float) - 0.4, 0.5)
         self.nodes: dict[int, list[Branch]] = defaultdict(list)
-        self._places: list[list[float]] = self.points.tolist()
+        self._places: list[complex] = (rows + 1j * columns).tolist()
         self._radii: list[float] = self.radii.tolist()
-        self._trace(_neighbours(rows, columns))
+        self._trace(*_links(rows, columns))
         self._merge_junctions(lambda branch: len(branch.path) <= 2)
         self._prune_spurs()
         self._merge_junctions(self._is_inside_a_junction)
@@ -65,23 +63,23 @@ class Skeleton:
     def branches(self) -> list[Branch]:
         return list(dict.fromkeys(branch for meeting in self.nodes.values() for branch in meeting))
 
-    def _trace(self, neighbours: list[list[int]]) -> None:
+    def _trace(self, neighbours: Indices, is_linked: Mask) -> None:
         """Walk from each pixel that is a node to the next. What is left over are closed loops."""
-        is_node = [len(around) != 2 for around in neighbours]
-        walked = bytearray(len(neighbours))
-        for start in sorted(range(len(neighbours)), key=is_node.__getitem__, reverse=True):
+        is_between = is_linked.sum(axis=1) == 2
+        # A pixel between two others leads to the one that it was not reached from.
+        sums: list[int] = (neighbours * is_linked).sum(axis=1).tolist()
+        is_node, walked = bytearray((~is_between).tobytes()), bytearray(len(sums))
+        for start in np.argsort(is_between, kind="stable").tolist():
             if walked[start]:
                 continue
             is_node[start] = walked[start] = True
-            for here in neighbours[start]:
+            for here in neighbours[start, is_linked[start]].tolist():
                 if walked[here]:
                     continue
                 path = [start, here]
                 while not is_node[here]:
                     walked[here] = True
-                    first, second = neighbours[here]
-                    here = second if first == path[-2] else first
-                    path.append(here)
+                    path.append(here := sums[here] - path[-2])
                 self._add(Branch(start, here, path))
 
     def _prune_spurs(self) -> None:
@@ -135,8 +133,9 @@ class Skeleton:
 
     def _span(self, branch: Branch) -> float:
         """Return the length of a short branch, through its middle so that a hook is not taken for a stub."""
-        first, middle, last = (self._places[branch.path[index]] for index in (0, len(branch.path) // 2, -1))
-        return math.dist(first, middle) + math.dist(middle, last)
+        path, places = branch.path, self._places
+        middle = places[path[len(path) // 2]]
+        return abs(places[path[0]] - middle) + abs(middle - places[path[-1]])
 
     def _add(self, branch: Branch) -> None:
         self.nodes[branch.start].append(branch)
@@ -149,8 +148,8 @@ class Skeleton:
                 del self.nodes[node]
 
 
-def _thinned(mask: Mask) -> tuple[Indices, Indices]:
-    """Return a mask's skeleton, unless it has so many nodes that tracing it would take minutes and gigabytes."""
+def _thinned(mask: Mask) -> tuple[Indices, Indices, Mask]:
+    """Return a mask's skeleton, and which of its pixels are ends. Tracing noise would take minutes and gigabytes."""
     rows, columns = thin(mask)
     lines = np.zeros(mask.shape, np.uint8)
     lines[rows, columns] = 1
@@ -159,16 +158,15 @@ def _thinned(mask: Mask) -> tuple[Indices, Indices]:
         raise ValueError(
             "The mask has so many ends and junctions that it looks like noise: give one of vessels."
         )
-    return rows, columns
+    return rows, columns, around < 3
 
 
-def _neighbours(rows: Indices, columns: Indices) -> list[list[int]]:
-    """Return the indices of each skeleton pixel's neighbours."""
+def _links(rows: Indices, columns: Indices) -> tuple[Indices, Mask]:
+    """Return the indices of each skeleton pixel's eight neighbours, and which of them it is linked to."""
     found, linked = _look_up(rows, columns, NEIGHBOURS)
     # A diagonal step is no link where two straight steps go the same way.
     linked[:, 1::2] &= ~(linked[:, 0::2] | linked[:, [2, 4, 6, 0]])
-    flat, stops = found[linked].tolist(), linked.sum(axis=1).cumsum().tolist()
-    return [flat[start:stop] for start, stop in pairwise([0, *stops])]
+    return found, linked
 
 
 def _look_up(rows: Indices, columns: Indices, offsets: Indices) -> tuple[Indices, Mask]:
@@ -180,9 +178,8 @@ def _look_up(rows: Indices, columns: Indices, offsets: Indices) -> tuple[Indices
     return found.T, (np.append(keys, -(2**40))[found] == wanted).T
 
 
-def _bridged(rows: Indices, columns: Indices, mask: Mask) -> tuple[Indices, Indices]:
+def _bridged(rows: Indices, columns: Indices, is_end: Mask, mask: Mask) -> tuple[Indices, Indices]:
     """Join the skeleton where separate pieces end close together: resampling breaks a hairline into dashes."""
-    is_end = _look_up(rows, columns, NEIGHBOURS)[1].sum(axis=1) < 2
     ends = np.column_stack([rows, columns])[is_end]
     if not len(ends):
         return rows, columns

@@ -16,7 +16,7 @@ COLOUR_BAR = """<table width="100%" cellspacing="0"><tr>{}</tr></table><table wi
 <tr><td>{}</td><td align="center">{}</td><td align="right">{}</td></tr></table>"""
 TRUNK_ROLES = STRETCHES, WIDTHS = "vessels used", "widths"
 USED, LEFT_OUT = (1, 1, 0, 1), (0.6, 0.6, 0.6, 1)
-CHANGE, GREATEST_CHANGE = "change in width", 0.15
+CHANGE, GREATEST_CHANGE = "change in width", 0.25
 # Both ends stand out from an orange retina, and from each other for the colour-blind.
 NARROWER_TO_WIDER = Colormap(["#0060ff", "#d8d8d8", "#ffe000"], name="narrower to wider")
 

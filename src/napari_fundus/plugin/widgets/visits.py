@@ -25,7 +25,7 @@ from ..photographs import later_photograph
 from ..views import Table, row, text_line
 
 SECOND = "second visit"
-TITLES = {"stretch": "#", "class": "Class", "change": "Change", "width": "Width", "length": "Length"}
+TITLES = {"stretch": "#", "class": "Class", "change": "Change", "error": "±", "width": "Width"}
 
 
 class CompareVisits(Panel):
@@ -105,7 +105,7 @@ class CompareVisits(Panel):
         publish(self.viewer, ground, SECOND, "image", picture, **look)
         changes = visits.stretches["width_change"].to_numpy()
         self.colour_bar.setText(draw_changes(self.viewer, ground, visits.centrelines, changes))
-        shown = visits.stretches.assign(change=[f"{one:+.1%}" for one in changes])
+        shown = visits.stretches.assign(change=[f"{one:+.1%}" for one in changes], error=[f"{one:.1%}" for one in visits.stretches["width_change_se"]])
         self.table.fill(TITLES, shown.to_dict("records"))
         self.runner.say(visits.describe())
         self.buttons.setEnabled(True)
