@@ -39,30 +39,28 @@ def _cohort(count, split):
 _in_memory = cache(nf.read_image)
 
 
-def _segment_from_memory(path):
-    nf.segment(_in_memory(path))
+def _analyze_from_memory(path):
+    _ = nf.analyze(_in_memory(path)).measures
 
 
-def _rate(count, split, method, rerun=False):
+def _rate(count, split, *options, rerun=False):
     with _cohort(count, split):
         for title in ("files", "files, run again")[: 1 + rerun]:
-            seconds, peak = process(*COMMAND, "segment", "images", "--out", "out", "--method", method)
-            yield f"{count:,} {title}, `{method}`", ms(seconds), ms(seconds / count), f"{peak:.0f}"
+            seconds, peak = process(*COMMAND, "segment", "images", "--out", "out", *options)
+            yield f"{count:,} {title}, `{' '.join(options)}`", ms(seconds), ms(seconds / count), f"{peak:.0f}"
 
 
 def cohort(split):
     yield "DRIVE-size inputs", "Time", "Each", "Peak MB"
     paths = [case.image for case in cases("DRIVE", split)] * 50
-    seconds = once(lambda: list(run_all(_segment_from_memory, paths)))
-    yield "1,000 arrays in the workers' memory", ms(seconds), ms(seconds / 1000), ""
-    yield from _rate(1000, split, "network", rerun=True)
+    seconds = once(lambda: list(run_all(_analyze_from_memory, paths)))
+    yield "1,000 arrays in the workers' memory, analysed and measured", ms(seconds), ms(seconds / 1000), ""
+    yield from _rate(1000, split, "--measure", rerun=True)
 
 
 def growth(split):
-    """Use the fastest method, beside which any growing overhead shows most."""
     yield "DRIVE-size inputs", "Time", "Each", "Peak MB"
-    for count in (1000, 10_000):
-        yield from _rate(count, split, "bottomhat")
+    yield from _rate(10_000, split, "--measure")
 
 
 def kills(split):

@@ -104,10 +104,10 @@ def processes(split):
                 shutil.copyfile(path, folder / part / path.name)
         study = ["compare", folder / "images", "--truth", folder / "truth", "--field-diameter", 540]
         commands = {
-            "`segment`, one DRIVE file, `bottomhat`": ["segment", drive[0].image, "--method", "bottomhat"],
             "`segment`, one DRIVE file": ["segment", drive[0].image],
+            "`segment --measure`, one DRIVE file": ["segment", drive[0].image, "--measure"],
             "`segment`, 24 megapixels": ["segment", folder / "24mp.jpg"],
-            "`segment`, 24 megapixels, `ridge`": ["segment", folder / "24mp.jpg", "--method", "ridge"],
+            "`segment --measure`, 24 megapixels": ["segment", folder / "24mp.jpg", "--measure"],
             "`compare`, 40 images, tables only": [*study, "--no-report"],
             "`compare`, 40 images, with the report": study,
         }

@@ -50,6 +50,17 @@ def test_widths_come_from_the_photograph_and_not_the_mask(eye, drawn):
     assert other.measures["crae"] == pytest.approx(eye.measures["crae"], rel=0.03)
 
 
+def test_a_vein_counts_though_its_trunk_is_hidden_up_to_a_fork(eye, drawn):
+    trunk = next(one for one in eye.measurements.trunks if one.label == 2)
+    fork, way = trunk.points[len(trunk.points) // 5], trunk.points[-1] - trunk.points[0]
+    veins = cv2.line(np.uint8(drawn.veins), np.int32(fork[::-1]), np.int32((fork - way)[::-1]), 0, 30)
+    fork = fork + 0.25 * way
+    for turn in (1, -1):  # With a stub to either side, its course starts at a junction.
+        tip = fork + 0.4 * turn * np.array([way[1], -way[0]])
+        cv2.line(veins, np.int32(fork[::-1]), np.int32(tip[::-1]), 1, 5)
+    assert eye.edited(veins=veins).measures["crve"] == pytest.approx(eye.measures["crve"], rel=0.04)
+
+
 def test_a_trunk_is_not_counted_with_its_daughters(eye, drawn):
     trunk = eye.measurements.trunks[0]
     fork, way = trunk.points[len(trunk.points) // 3], trunk.points[-1] - trunk.points[0]

@@ -1,7 +1,7 @@
 """The central retinal artery and vein equivalents of Knudtson et al. (2003), with their standard errors."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -108,15 +108,30 @@ def _cut_short(vessels: Vasculature, radii: Numbers, region: Mask) -> Mask:
     return is_last
 
 
-def _crossing_runs(vessels: Vasculature, radii: Numbers, is_in_zone: Mask) -> Iterator[Indices]:
-    """Yield the points, from the disc outwards, of each vessel that crosses the zone and is no daughter born in it."""
-    courses = vessels.courses
-    births = courses.births
-    pieces, chosen = courses.curves.pieces(is_in_zone)
-    for run in np.split(chosen, pieces.first[1:]) if len(pieces) else ():
-        outwards = run if radii[run[0]] < radii[run[-1]] else run[::-1]
-        if radii[outwards[-1]] - radii[outwards[0]] >= LEAST_SPAN and outwards[0] not in births:
-            yield outwards
+def _crossing_runs(vessels: Vasculature, radii: Numbers, is_in_zone: Mask) -> list[Indices]:
+    """Return the points, from the disc outwards, of each vessel that crosses the zone and is no daughter of another.
+
+    One that branches off inside the zone still counts if its parent does not, as where a crossing hides that.
+    """
+    curves, births = vessels.courses.curves, vessels.courses.births
+    pieces, chosen = curves.pieces(is_in_zone)
+    runs = np.split(chosen, pieces.first[1:]) if len(pieces) else []
+    runs = [run if radii[run[0]] < radii[run[-1]] else run[::-1] for run in runs]
+    runs = [run for run in runs if radii[run[-1]] - radii[run[0]] >= LEAST_SPAN]
+    runs.sort(key=lambda run: (run[0] in births, -vessels.widths[run].mean()))
+    return [
+        run
+        for number, run in enumerate(runs)
+        if run[0] not in births
+        or not any(_is_beside(vessels, elder, run[0]).any() for elder in runs[:number])
+    ]
+
+
+def _is_beside(vessels: Vasculature, indices: Indices, birth: int) -> Mask:
+    """Tell which of some points the course with this birth may have branched from."""
+    points = vessels.courses.curves.points
+    is_near = norm(points[indices] - points[birth]) < 2 * SPACING * vessels.diameter
+    return np.asarray(is_near & (vessels.classes[indices] == vessels.classes[birth]))
 
 
 def _forks(vessels: Vasculature, radii: Numbers) -> Mask:
@@ -125,13 +140,10 @@ def _forks(vessels: Vasculature, radii: Numbers) -> Mask:
     births = vessels.courses.births
     near = np.flatnonzero(radii < ZONE_B[1])
     for birth in births[radii[births] < ZONE_B[1]]:
-        is_beside = norm(curves.points[near] - curves.points[birth]) < 2 * SPACING * vessels.diameter
+        is_parent = _is_beside(vessels, near, birth) & (curves.owner[near] != curves.owner[birth])
         # On the zone's edge, a fork must be on one side of it for the trunk and the daughter alike.
-        is_beside &= (radii[near] < ZONE_B[0]) == (radii[birth] < ZONE_B[0])
-        is_parent = (curves.owner[near] != curves.owner[birth]) & (
-            vessels.classes[near] == vessels.classes[birth]
-        )
-        is_fork[near] |= is_beside & is_parent & (vessels.widths[birth] > TWIG * vessels.widths[near])
+        is_parent &= (radii[near] < ZONE_B[0]) == (radii[birth] < ZONE_B[0])
+        is_fork[near] |= is_parent & (vessels.widths[birth] > TWIG * vessels.widths[near])
     return is_fork
 
 

@@ -105,7 +105,10 @@ class CompareVisits(Panel):
         publish(self.viewer, ground, SECOND, "image", picture, **look)
         changes = visits.stretches["width_change"].to_numpy()
         self.colour_bar.setText(draw_changes(self.viewer, ground, visits.centrelines, changes))
-        shown = visits.stretches.assign(change=[f"{one:+.1%}" for one in changes], error=[f"{one:.1%}" for one in visits.stretches["width_change_se"]])
+        shown = visits.stretches.assign(
+            change=[f"{one:+.1%}" for one in changes],
+            error=[f"{one:.1%}" for one in visits.stretches["width_change_se"]],
+        )
         self.table.fill(TITLES, shown.to_dict("records"))
         self.runner.say(visits.describe())
         self.buttons.setEnabled(True)
