@@ -8,6 +8,7 @@ from dicoms import write_dicom
 from PIL import Image
 
 import napari_fundus as nf
+from napari_fundus.optimizers import OPTIMIZERS
 from napari_fundus.vessels import pipeline
 
 
@@ -130,6 +131,23 @@ def test_the_writer(vessels, result, tmp_path):
 def test_show_adds_the_photograph_only_if_it_is_missing(viewer, result):
     assert nf.show(result) is nf.show(result)
     assert [layer.name for layer in viewer.layers] == ["photograph", "photograph vessels"]
+
+
+def test_cancel_stops_an_optimiser_in_mid_run(viewer, image, dock, monkeypatch, qtbot):
+    started = threading.Event()
+
+    def endless(objective, bounds, population, cycles, rng):
+        while True:
+            started.set()
+            yield [0, 1], objective([0, 1])
+
+    monkeypatch.setitem(OPTIMIZERS, "qio", endless)
+    widget = dock("Segment")
+    widget.call_button.native.click()
+    qtbot.waitUntil(started.is_set, timeout=30_000)
+    widget.runner.cancel_button.native.click()
+    qtbot.waitUntil(lambda: not widget.runner.busy, timeout=30_000)
+    assert widget.runner.outcome.text() == "Cancelled."
 
 
 class TestMidway:

@@ -35,7 +35,8 @@ class Landmarks(NamedTuple):
 
 
 def find_landmarks(view: View) -> Landmarks:
-    shape = tuple(2 * max(round(length * DIAMETER / view.diameter / 2), 1) for length in view.grid.shape)
+    zoom = min(DIAMETER / view.diameter, 1)  # A mistaken size of eye must not ask for gigabytes.
+    shape = tuple(2 * max(round(length * zoom / 2), 1) for length in view.grid.shape)
     colour, inside, vessels = (resize(plane, shape) for plane in view.planes)
     maps, temporal = networks.LANDMARKS(colour, as_plane(inside > 0.9), vessels)
     steps = 2 * np.divide(view.grid.shape, shape)  # The maps have half the resolution.

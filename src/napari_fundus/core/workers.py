@@ -10,6 +10,8 @@ from typing import TypeVar
 
 import cv2
 
+from .progress import stop_if_cancelled
+
 Task = TypeVar("Task")
 Result = TypeVar("Result")
 FEW = 4  # So few tasks are done here sooner than workers would start.
@@ -136,6 +138,7 @@ def _feed(
         if not out:
             break
         done = wait(out, timeout=1, return_when=FIRST_COMPLETED).done
+        stop_if_cancelled()
         if not done or any(future.cancelled() or future.exception() for future in done):
             pool.check()
         for future in done:

@@ -9,7 +9,7 @@ from pathlib import Path
 from ..eye import Eye
 
 BACKENDS = ("PyQt6", "PySide6", "PyQt5")
-DOCKED = ("Segment", "Correct", "Evaluate", "Measure", "Batch")
+DOCKED = ("Segment", "Correct", "Evaluate", "Measure", "Compare visits", "Batch")
 
 
 def obstacle() -> str | None:

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Coroutine
 from concurrent.futures import CancelledError, Future
+from contextvars import Context
 from datetime import timedelta
 from typing import Any, cast
 
@@ -13,6 +14,7 @@ from qtpy.QtCore import QTimer
 from qtpy.QtWidgets import QHBoxLayout, QProgressBar, QWidget
 
 from ..core.errors import explain
+from ..core.progress import CANCEL_CHECK
 from ..core.steps import outcome_of
 from .views import row, text_line
 
@@ -97,10 +99,17 @@ class Runner:
             self._started = 0
             return
 
-        def report(done: int, total: int) -> None:
+        def check() -> None:
             if worker.abort_requested:
                 raise CancelledError
+
+        def report(done: int, total: int) -> None:
+            check()
             self._steps = done, total
+
+        def run() -> None:
+            CANCEL_CHECK.set(check)
+            outcomes.append(outcome_of(work, report))
 
         def go_on() -> None:
             self._worker = None
@@ -116,7 +125,7 @@ class Runner:
                 self.attempt(waiting)
 
         outcomes: list[Future[Any]] = []
-        worker = create_worker(lambda: outcomes.append(outcome_of(work, report)), _start_thread=False)
+        worker = create_worker(lambda: Context().run(run), _start_thread=False)
         self._worker = worker
         worker.finished.connect(go_on)
         self._show_busy(True)

@@ -12,7 +12,7 @@ import numpy as np
 
 from .._version import __version__
 from ..core.errors import naming_errors
-from ..core.progress import Progress, quietly
+from ..core.progress import Progress, quietly, stop_if_cancelled
 from ..core.threads import side_by_side
 from ..core.types import Numbers
 from ..core.workers import run_all
@@ -232,7 +232,10 @@ def _run(
     name: str, optimizer: Optimizer, histogram: Histogram, settings: Settings, rng: np.random.Generator
 ) -> _Run:
     start = time.thread_time()
-    history = list(optimizer(histogram.mse, histogram.bounds, settings.population, settings.cycles, rng))
+    history = []
+    for best in optimizer(histogram.mse, histogram.bounds, settings.population, settings.cycles, rng):
+        stop_if_cancelled()
+        history.append(best)
     seconds = time.thread_time() - start
     if len(history) != settings.cycles or not all(
         isinstance(best, tuple) and len(best) == 2 for best in history

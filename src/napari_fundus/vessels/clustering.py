@@ -8,6 +8,7 @@ import cv2
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ..core.progress import stop_if_cancelled
 from ..core.types import Indices, Mask, Numbers, Picture, Plane
 from ..optimizers import OPTIMIZERS
 from ..optimizers.search import Point
@@ -15,6 +16,7 @@ from .settings import Settings
 
 LEVELS = 256
 MOST_ATTEMPTS = 40  # At two clusters, the weakest optimiser reaches the optimal partition in 1 run of 3.
+MOST_TRIALS = 500_000  # A few seconds' worth of agents times cycles, after which there is no new attempt.
 
 
 @dataclass(frozen=True, eq=False)
@@ -132,6 +134,7 @@ def cluster(histogram: Histogram, settings: Settings) -> Clustering:
         for centres, mse in optimizer(
             histogram.mse, histogram.bounds, settings.population, settings.cycles, rng
         ):
+            stop_if_cancelled()
             has_moved = not history or mse < history[-1][1]
             history.append((centres, mse))
             if has_moved and histogram.partition(centres) == goal:
@@ -144,7 +147,8 @@ def cluster(histogram: Histogram, settings: Settings) -> Clustering:
         return partition != goal, partition[-1] != goal[-1], mse  # The last boundary alone makes the mask.
 
     attempts = [attempt()]
-    while shortfall(attempts[-1])[0] and len(attempts) < MOST_ATTEMPTS:
+    most = min(MOST_ATTEMPTS, MOST_TRIALS / (settings.population * settings.cycles))
+    while shortfall(attempts[-1])[0] and len(attempts) < most:
         attempts.append(attempt())
     history = min(attempts, key=shortfall)
     centres, mse = history[-1]
