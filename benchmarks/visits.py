@@ -68,6 +68,15 @@ def false_changes(split):
             f"{within.mean():.0%}",
             f"{table[name].isna().mean():.0%}",
         )
+    stretches = pd.concat([one.stretches for one in pairs])
+    change, error = stretches.width_change, stretches.width_change_se
+    yield (
+        "One stretch's width",
+        f"{np.sqrt((change**2).mean()):.1%}",
+        "",
+        f"{(change.abs() <= 2 * error).mean():.0%}",
+        "",
+    )
 
 
 def warped_pair(image, field, degrees, zoom, overlap):

@@ -11,14 +11,14 @@ from ..core.classes import ARTERY, NAMES, VEIN
 from ..core.errors import UnmeasurableError
 from ..core.types import Indices, Numbers
 from ..geometry.curves import Curves
-from ..measures.calibre import INDEPENDENT_EVERY
 from ..measures.formulas import STRAIGHT, bends
 from ..measures.whole_eye import LEAST_VESSELS, PLURALS
 from .matching import Matches
 
 LEAST_POINTS = 5  # Of a stretch that gets a row.
-# Errors that all of an eye's vessels share. They make the standard errors match the scatter in RIDB.
-SHARED_IN_WIDTH, SHARED_IN_TORTUOSITY = 0.015, 0.01
+# These make the standard errors match the scatter in RIDB.
+SHARED_IN_WIDTH, SHARED_IN_TORTUOSITY = 0.02, 0.01  # Errors that all of an eye's vessels share.
+INDEPENDENT_EVERY = 20  # Points. A sheen or a neighbour misleads the network along much of a stretch.
 
 
 class Change(NamedTuple):
