@@ -12,6 +12,7 @@ nav:
   - cohorts.md
   - method.md
   - measures.md
+  - visits.md
   - model-card.md
   - results.md
   - paper.md

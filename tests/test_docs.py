@@ -13,6 +13,7 @@ import napari_fundus as nf
 from napari_fundus.cli import app
 from napari_fundus.measures.table import OF_CALIBRES, OF_LAYOUT, OF_MASKS, OF_SEGMENTS, OF_SELECTIONS
 from napari_fundus.vessels.settings import RULES
+from napari_fundus.visits import CHANGES
 
 ROOT = Path(__file__).resolve().parents[1]
 pytestmark = pytest.mark.usefixtures("visit")
@@ -58,6 +59,12 @@ def test_measures():
     page = (ROOT / "docs/measures.md").read_text(encoding="utf-8")
     for measure in (*OF_CALIBRES, *OF_SELECTIONS, *OF_LAYOUT, *OF_SEGMENTS, *OF_MASKS):
         assert f"| `{measure.name}` | {measure.unit} | {measure.definition} |" in page
+
+
+def test_changes():
+    page = (ROOT / "docs/visits.md").read_text(encoding="utf-8")
+    for name, change in CHANGES.items():
+        assert f"| `{name}` | {change.definition} |" in page
 
 
 @pytest.mark.parametrize(
