@@ -29,7 +29,7 @@ class Evidence(NamedTuple):
 
 
 # From `python -m training.confidence`: a least-squares fit on the tuning splits.
-PER_RECALL, PER_SHARPNESS, OFFSET = 1.016, 0.065, -0.016
+PER_RECALL, PER_SHARPNESS, OFFSET = 1.003, 0.063, -0.011
 
 
 def evidence_of(chances: Plane, mask: Mask, fov: Mask, quality: float) -> Evidence:
