@@ -18,9 +18,8 @@ from .view import DISCS_IN_AN_EYE, View
 
 CLOSE_UP, SHOWN = 128, 54  # Pixels across the network's window, and across the disc in it.
 CORNERS = 48
-MARGIN = (
-    1.012  # The graders of the tuning splits, taken together, draw discs this much larger than the network.
-)
+# The graders of the tuning splits, taken together, draw discs this much larger than the network.
+MARGIN = 1.012
 HARMONICS = 3  # An outline has no more lobes than this.
 DIRECTIONS = np.column_stack([f(np.arange(CORNERS) * math.tau / CORNERS) for f in (np.sin, np.cos)])
 
@@ -94,13 +93,9 @@ def _look_closely(view: View, guess: Disc) -> Disc:
         as_plane(cv2.resize(one, (CLOSE_UP,) * 2, interpolation=cv2.INTER_AREA)) for one in doubled
     )
     ((logits,),) = networks.DISC(colour, as_plane(inside > 0.5), vessels)
+    chances = as_plane(0.5 + 0.5 * np.tanh(logits))
+    rays = along_rays(chances, np.full((CORNERS, 2), middle), DIRECTIONS, np.arange(0.5, middle))
     # A ray's length is the sum of its chances, which is steadier than where they first fall to a half.
-    rays = along_rays(
-        as_plane(0.5 + 0.5 * np.tanh(logits)),
-        np.full((CORNERS, 2), middle),
-        DIRECTIONS,
-        np.arange(0.5, middle),
-    )
     spectrum = np.fft.rfft(rays.sum(axis=1))[: HARMONICS + 1]
     radii = np.maximum(np.fft.irfft(spectrum, CORNERS), SHOWN / 8)
     return Disc(guess.centre + DIRECTIONS * radii[:, None] * step, guess.shape)

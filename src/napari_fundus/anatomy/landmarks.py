@@ -46,12 +46,10 @@ def find_landmarks(view: View) -> Landmarks:
     if place is not None:
         row, column = view.grid.to_photograph((place + 0.5) * steps - 0.5).tolist()
         fovea = row, column
-    if (
-        disc
-        and fovea
-        and not FOVEA_DISTANCES[0] < math.dist(disc.centre, fovea) / disc.diameter < FOVEA_DISTANCES[1]
-    ):
-        fovea = None
+    if disc and fovea:
+        nearest, furthest = FOVEA_DISTANCES
+        if not nearest < math.dist(disc.centre, fovea) / disc.diameter < furthest:
+            fovea = None
     return Landmarks(disc, fovea, temporal[::-1].astype(float))
 
 
@@ -76,10 +74,8 @@ def _likeliest(logits: Plane) -> Points | None:
     top = max(float(logits.max()), 0)
     odds = np.exp(logits.astype(float) - top)
     places = np.moveaxis(np.indices(logits.shape, float), 0, -1)
-    near = (
-        norm(places - np.unravel_index(logits.argmax(), logits.shape))
-        <= NEAR * DIAMETER / 2 / DISCS_IN_AN_EYE
-    )
+    peak = np.unravel_index(logits.argmax(), logits.shape)
+    near = norm(places - peak) <= NEAR * DIAMETER / 2 / DISCS_IN_AN_EYE
     if odds[near].sum() < LEAST_CHANCE * (odds.sum() + math.exp(-top)):
         return None
     return np.asarray(np.average(places[near], axis=0, weights=odds[near]))

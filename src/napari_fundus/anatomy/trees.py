@@ -16,7 +16,7 @@ from ..core.raster import values_at
 from ..core.types import Indices, Mask, Numbers, Picture, Plane
 from ..geometry.centrelines import rough_graph_of
 from ..geometry.graph import Node, VesselGraph
-from ..geometry.vectors import dot, near_pairs, norm, square_to, unit
+from ..geometry.vectors import dot, in_line, near_pairs, norm, square_to, unit
 from .disc import Disc
 
 # Lengths are in a view's pixels, and strengths in log odds. They come from a search on the tuning splits.
@@ -71,12 +71,10 @@ class Tree:
     def _ties(self) -> Ties:
         lines = self.graph.centrelines
         inner = np.flatnonzero(np.diff(lines.owner) == 0)
-        along = Ties(np.stack([inner, inner + 1]), np.full(len(inner), ALONG))
-        ties = [
-            along,
-            *(Ties(self._tips[arms], strengths) for arms, strengths in (self._onwards, self._branchings())),
-        ]
-        return Ties(*(np.concatenate(parts, axis=-1) for parts in zip(*ties, strict=True)))
+        onwards, branchings = self._onwards, self._branchings()
+        pairs = np.stack([inner, inner + 1]), self._tips[onwards.pairs], self._tips[branchings.pairs]
+        strengths = np.full(len(inner), ALONG), onwards.strengths, branchings.strengths
+        return Ties(np.hstack(pairs), np.hstack(strengths))
 
     @cached_property
     def _onwards(self) -> Ties:
@@ -85,15 +83,10 @@ class Tree:
         pairs = near_pairs(places, REACH)
         one, other = pairs = pairs[:, pairs[0] // 2 != pairs[1] // 2]
         gaps = places[other] - places[one]
-        ways = unit(gaps + (leaving[other] - leaving[one]) * SPACING / 2)
-        straightness = np.minimum(-dot(ways, leaving[one]), dot(ways, leaving[other]))
-        likeness = np.minimum(widths[one], widths[other]) / np.maximum(widths[one], widths[other])
-        strengths = (
-            ONWARDS
-            * np.interp(straightness, (0.82, 0.98), (0, 1))
-            * likeness
-            * (1 - 0.5 * norm(gaps) / REACH)
-        )
+        straightness = np.interp(in_line(gaps, leaving[one], leaving[other], SPACING), (0.82, 0.98), (0, 1))
+        likeness = widths[pairs].min(axis=0) / widths[pairs].max(axis=0)
+        nearness = 1 - 0.5 * norm(gaps) / REACH
+        strengths = ONWARDS * straightness * likeness * nearness
         return Ties(pairs[:, strengths > 0], strengths[strengths > 0])
 
     def _branchings(self) -> Ties:
@@ -103,18 +96,14 @@ class Tree:
         arms = forked[np.argsort(nodes[forked], kind="stable")].reshape(-1, 3)
         merits = np.log(self._widths[arms])
         if self.disc is not None:
-            merits = merits + dot(
-                self._leaving[arms], unit(np.subtract(self.disc.centre, self._places[arms]))
-            )
+            to_disc = unit(np.subtract(self.disc.centre, self._places[arms]))
+            merits = merits + dot(self._leaving[arms], to_disc)
         arms = np.take_along_axis(arms, np.argsort(-merits, axis=1), axis=1)
         pairs = np.hstack([arms[:, [0, 1]].T, arms[:, [0, 2]].T])
         parents, daughters = pairs
+        straightness = -dot(self._leaving[parents], self._leaving[daughters])
         # A vessel that only ends on another is as likely to arrive backwards as forwards.
-        return Ties(
-            pairs,
-            BRANCHING
-            * np.interp(-dot(self._leaving[parents], self._leaving[daughters]), (-0.5, 0.3), (0, 1)),
-        )
+        return Ties(pairs, BRANCHING * np.interp(straightness, (-0.5, 0.3), (0, 1)))
 
     def _nearest_points(self, shape: tuple[int, ...]) -> Indices:
         """Return the index of the nearest point for each pixel. A junction belongs to its arms' next points."""
@@ -145,7 +134,7 @@ class Tree:
 
     @cached_property
     def _tips(self) -> Indices:
-        return np.column_stack([self.graph.centrelines.first, self.graph.centrelines.last]).ravel()
+        return self.graph.centrelines.tips.ravel()
 
     @cached_property
     def _degrees(self) -> Indices:

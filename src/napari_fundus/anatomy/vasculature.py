@@ -9,7 +9,7 @@ import numpy as np
 from ..core.classes import ARTERY, CROSSING, UNKNOWN, VEIN
 from ..core.grids import Grid
 from ..core.raster import round_element, values_at
-from ..core.types import Indices, Mask, Numbers, Picture, Pixels
+from ..core.types import Indices, Mask, Numbers, Picture, Pixels, Plane
 from ..geometry.centrelines import graph_of
 from ..geometry.courses import Courses
 from ..geometry.graph import VesselGraph
@@ -45,9 +45,8 @@ class Vasculature:
         chosen = np.flatnonzero(np.isfinite(graph.local_widths) & ~is_crossed)
         chosen = chosen[(chosen - lines.first[lines.owner[chosen]]) % PROFILE_EVERY == 0]
         widths, errors = np.full((2, len(lines.points)), np.nan)
-        steps, errors[chosen] = true_widths(
-            light.profiles(lines.points[chosen], lines.tangents[chosen], step)
-        )
+        profiles = light.profiles(lines.points[chosen], lines.tangents[chosen], step)
+        steps, errors[chosen] = true_widths(profiles)
         widths[chosen] = _unless_merged(steps * step, graph.local_widths[chosen])
         widths = lines.running_mean(widths, PROFILE_EVERY // 2)
         errors = lines.running_mean(errors, PROFILE_EVERY // 2)
@@ -101,15 +100,17 @@ def _unless_merged(widths: Numbers, drawn: Numbers) -> Numbers:
 
 def _traced(grid: Grid, classes: Picture) -> tuple[VesselGraph, Mask]:
     """Return a graph in which arteries and veins are apart, and which of its points lie at their crossings."""
-    shares = grid.take_labels(classes, ARTERY, VEIN, CROSSING, UNKNOWN)
+    artery, vein, crossing, unknown = grid.take_labels(classes, ARTERY, VEIN, CROSSING, UNKNOWN)
     # Pixels of unknown class along a known vessel's edge are no second vessel.
-    known = cv2.dilate((shares[0] + shares[1] + shares[2] > LEAST_COVER).view(np.uint8), round_element(2))
-    masks = {ARTERY: shares[0] + shares[2], VEIN: shares[1] + shares[2], UNKNOWN: shares[3] * (known == 0)}
-    graphs = [(graph_of(share > LEAST_COVER), label) for label, share in masks.items()]
-    whole = VesselGraph.of_all(
-        [replace(one, classes=np.full(len(one.widths), label)) for one, label in graphs]
-    )
-    crossings = cv2.dilate((shares[2] > LEAST_COVER).view(np.uint8), round_element(2))
-    return whole.enlarged(grid.to_photograph, 1 / grid.zoom), values_at(
-        crossings, whole.centrelines.points
-    ) > 0
+    unknown = unknown * ~_on_or_beside(artery + vein + crossing)
+    graphs = []
+    for label, share in [(ARTERY, artery + crossing), (VEIN, vein + crossing), (UNKNOWN, unknown)]:
+        graph = graph_of(share > LEAST_COVER)
+        graphs.append(replace(graph, classes=np.full(len(graph.widths), label)))
+    whole = VesselGraph.of_all(graphs)
+    is_crossed = values_at(_on_or_beside(crossing), whole.centrelines.points)
+    return whole.enlarged(grid.to_photograph, 1 / grid.zoom), is_crossed
+
+
+def _on_or_beside(share: Plane) -> Mask:
+    return np.asarray(cv2.dilate((share > LEAST_COVER).view(np.uint8), round_element(2)) > 0)

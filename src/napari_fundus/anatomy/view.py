@@ -11,13 +11,11 @@ from ..core.types import Mask, Pixels, Plane
 
 DIAMETER = 640  # Of the eye, in a view.
 DISCS_IN_AN_EYE = 6.7  # Disc diameters across a 45° field.
-LEAST_COVER = (
-    0.3  # Of a pixel, to count as vessel. At a half, a large photograph's thin vessels would break up.
-)
+# Of a pixel, to count as vessel. At a half, a large photograph's thin vessels would break up.
+LEAST_COVER = 0.3
 RIM = 3  # Pixels at the field's edge that mix retina with surround.
-LEAST_COLOUR = (
-    0.004  # Of the brightest band: above what JPEG adds to a grey picture, and far below a retina's.
-)
+# Of the brightest band: above what JPEG adds to a grey picture, and far below a retina's.
+LEAST_COLOUR = 0.004
 
 
 @dataclass(frozen=True)

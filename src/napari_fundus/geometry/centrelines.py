@@ -45,9 +45,8 @@ def graph_of(mask: Mask) -> VesselGraph:
         widths = centred.mean(local_widths, otherwise=widths)
         curves = _capped(centred, paint, widths, degrees == 1, short_by)
     curves = curves.resampled(spacings)
-    return VesselGraph.joining(
-        curves.moved(corner_of(window)), ends, widths, centred.carry(local_widths, curves)
-    )
+    local_widths = centred.carry(local_widths, curves)
+    return VesselGraph.joining(curves.moved(corner_of(window)), ends, widths, local_widths)
 
 
 def rough_graph_of(mask: Mask, spacing: float) -> VesselGraph:
@@ -59,7 +58,7 @@ def rough_graph_of(mask: Mask, spacing: float) -> VesselGraph:
     pixels = np.fromiter(chain.from_iterable(paths), np.intp)
     whole = Curves(skeleton.points[pixels], np.array([len(path) for path in paths]))
     curves, widths = whole.resampled(np.full(len(whole), spacing)), 2 * skeleton.radii[pixels]
-    ends = pixels[np.column_stack([whole.first, whole.last])]
+    ends = pixels[whole.tips]
     return VesselGraph.joining(curves, ends, whole.total(widths) / whole.counts, whole.carry(widths, curves))
 
 
@@ -119,7 +118,7 @@ def _rebuilt(skeleton: Skeleton, branch: Branch, junctions: dict[int, Point]) ->
 
 def _capped(curves: Curves, paint: Picture, widths: Numbers, is_free: Mask, short_by: float) -> Curves:
     """Carry free ends on: to the edge where a vessel is cut off square, or to the centre of a round tip."""
-    ends = np.column_stack([curves.first, curves.last]).ravel()
+    ends = curves.tips.ravel()
     width, tips = np.repeat(widths, 2), curves.points[ends]
     outward = curves.tangents[ends] * np.tile([-1, 1], len(curves))[:, None]
     step, ahead = (3 * width + 4) / STEPS_AHEAD, np.arange(STEPS_AHEAD + 1.0)
@@ -127,10 +126,8 @@ def _capped(curves: Curves, paint: Picture, widths: Numbers, is_free: Mask, shor
     def depth(lane: float) -> Numbers:
         """Return how far the mask goes on, this share of the width to one side."""
         starts = tips + square_to(outward) * (lane * width)[:, None]
-        return (
-            np.nan_to_num(steps_to_edge(along_rays(paint, starts, outward * step[:, None], ahead), PAINT))
-            * step
-        )
+        rays = along_rays(paint, starts, outward * step[:, None], ahead)
+        return np.nan_to_num(steps_to_edge(rays, PAINT)) * step
 
     depths = np.array([depth(lane) for lane in np.linspace(-0.35, 0.35, 5)])
     # In a half disc, the outer lanes end a seventh of the width before the middle one.

@@ -10,13 +10,12 @@ import numpy as np
 from ..core.types import Indices
 from .curves import Curves, numbered
 from .graph import Node, VesselGraph
-from .vectors import dot, near_pairs, norm, unit
+from .vectors import dot, in_line, near_pairs, norm
 
 SHARPEST_BEND = 0.3  # Cosines: of the bend at a junction, and of those at either side of a gap.
 SHARPEST_BEND_AT_A_GAP = 0.75
-NARROWING = (
-    1.2  # How much a change in the log of width counts against going on, beside the cosine of the bend.
-)
+# How much a change in the log of width counts against going on, beside the cosine of the bend.
+NARROWING = 1.2
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,39 +51,39 @@ class Courses:
         nearest = np.rint(joined.carry(np.arange(len(indices), dtype=float), even)).astype(np.intp)
         tips = graph.ends.ravel()[np.column_stack([entries[starts], entries[starts + sizes - 1] ^ 1])]
         is_attached = np.isin(graph.kinds[tips], (Node.FORK, Node.CROSSING))
-        return cls(even, indices[nearest], np.column_stack([even.first, even.last])[is_attached])
+        return cls(even, indices[nearest], even.tips[is_attached])
 
 
 def _partners(graph: VesselGraph, widest_gap: float) -> list[int]:
     """Return the arm that each arm goes on into, or -1. Segment s has the arms 2s and 2s + 1, one at each end."""
     nodes, leaving = graph.ends.ravel(), graph.leaving.reshape(-1, 2)
-    logs, classes = np.repeat(np.log(graph.widths), 2), np.repeat(graph.classes, 2)
     at_junctions = near_pairs(nodes[:, None].astype(float), 0)
+    one, other = pairs = np.hstack([at_junctions, _facing_ends(graph, widest_gap)])
 
-    free = np.flatnonzero(graph.kinds[nodes] == Node.END)
-    tips = graph.nodes[nodes]
-    one, other = over_gaps = free[near_pairs(tips[free], widest_gap)]
-    gaps = tips[other] - tips[one]
-    # A width further back on either side, so that ends which nearly touch still give a direction.
-    ways = unit(gaps + (leaving[other] - leaving[one]) * np.exp(logs[one, None]) / 2)
-    is_in_line = np.minimum(-dot(ways, leaving[one]), dot(ways, leaving[other])) > SHARPEST_BEND_AT_A_GAP
-    over_gaps = over_gaps[:, is_in_line & (classes[one] == classes[other])]
-
-    one, other = np.hstack([at_junctions, over_gaps])
     straightness = -dot(leaving[one], leaving[other])
-    merits = (
-        straightness
-        + NARROWING * np.minimum(logs[one], logs[other])
-        - norm(tips[one] - tips[other]) / (widest_gap or 1)
-    )
+    narrower = np.log(graph.widths[pairs // 2].min(axis=0))
+    gaps = norm(graph.nodes[nodes[one]] - graph.nodes[nodes[other]])
+    merits = straightness + NARROWING * narrower - gaps / (widest_gap or 1)
     allowed = np.flatnonzero((straightness > SHARPEST_BEND) & (one // 2 != other // 2))
+    best_first = allowed[np.argsort(-merits[allowed], kind="stable")]
+
     partners = [-1] * len(nodes)
-    for first, second in np.column_stack([one, other])[
-        allowed[np.argsort(-merits[allowed], kind="stable")]
-    ].tolist():
+    for first, second in pairs.T[best_first].tolist():
         if partners[first] == partners[second] == -1:
             partners[first], partners[second] = second, first
     return partners
+
+
+def _facing_ends(graph: VesselGraph, widest_gap: float) -> Indices:
+    """Return (2, N): the free arms of one class that face each other over a gap."""
+    nodes, leaving = graph.ends.ravel(), graph.leaving.reshape(-1, 2)
+    free, tips = np.flatnonzero(graph.kinds[nodes] == Node.END), graph.nodes[nodes]
+    one, other = pairs = free[near_pairs(tips[free], widest_gap)]
+    straightness = in_line(
+        tips[other] - tips[one], leaving[one], leaving[other], graph.widths[one // 2, None]
+    )
+    is_one_class = graph.classes[one // 2] == graph.classes[other // 2]
+    return pairs[:, (straightness > SHARPEST_BEND_AT_A_GAP) & is_one_class]
 
 
 def _chains(partners: list[int]) -> tuple[Indices, Indices]:
@@ -96,5 +95,6 @@ def _chains(partners: list[int]) -> tuple[Indices, Indices]:
             is_used[arm // 2] = True
             entries.append(arm)
             arm = partners[arm ^ 1]
-        sizes += [len(entries) - before] if len(entries) > before else []
+        if len(entries) > before:
+            sizes.append(len(entries) - before)
     return np.array(entries), np.array(sizes)

@@ -20,9 +20,8 @@ class Curves:
 
     @classmethod
     def of(cls, curves: Sequence[Points]) -> "Curves":
-        return cls(
-            np.concatenate([np.empty((0, 2)), *curves]), np.array([len(one) for one in curves], np.intp)
-        )
+        counts = np.array([len(one) for one in curves], np.intp)
+        return cls(np.concatenate([np.empty((0, 2)), *curves]), counts)
 
     def __len__(self) -> int:
         return len(self.counts)
@@ -41,9 +40,8 @@ class Curves:
         _, place = numbered(self.counts)
         starts = np.flatnonzero((place % every == 0) & (place < self.counts[self.owner] - 1))
         stops = np.minimum(starts + every, self.last[self.owner[starts]])
-        return np.stack([self.points[starts], self.points[stops] - self.points[starts]], 1), self.owner[
-            starts
-        ]
+        steps = self.points[stops] - self.points[starts]
+        return np.stack([self.points[starts], steps], axis=1), self.owner[starts]
 
     # A value for each curve.
 
@@ -54,6 +52,11 @@ class Curves:
     @cached_property
     def last(self) -> Indices:
         return np.asarray(self.counts.cumsum() - 1)
+
+    @property
+    def tips(self) -> Indices:
+        """The first and the last point, as (curves, 2)."""
+        return np.column_stack([self.first, self.last])
 
     @cached_property
     def lengths(self) -> Numbers:

@@ -64,13 +64,12 @@ class VesselGraph:
         cls, centrelines: Curves, ends: Indices, widths: Numbers, local_widths: Numbers
     ) -> "VesselGraph":
         """Return the graph of curves whose `ends` have equal numbers where they meet."""
-        _, first_seen, numbers, degrees = np.unique(ends.ravel(), True, True, True)
-        tips = centrelines.points[np.column_stack([centrelines.first, centrelines.last]).ravel()]
+        _, first_seen, numbers = np.unique(ends.ravel(), return_index=True, return_inverse=True)
+        degrees = np.bincount(numbers)
+        nodes = centrelines.points[centrelines.tips.ravel()[first_seen]]
         kinds = np.select([degrees == 1, degrees == 2], [Node.END, Node.LOOP], Node.FORK)
         classes = np.full(len(widths), UNKNOWN)
-        graph = cls(
-            centrelines, widths, numbers.reshape(-1, 2), local_widths, tips[first_seen], kinds, classes
-        )
+        graph = cls(centrelines, widths, numbers.reshape(-1, 2), local_widths, nodes, kinds, classes)
         kinds[_crossings(graph)] = Node.CROSSING
         return graph
 
@@ -78,17 +77,16 @@ class VesselGraph:
     def of_all(cls, graphs: Sequence["VesselGraph"]) -> "VesselGraph":
         """Return several graphs as one, in which they do not touch."""
         firsts = np.cumsum([0, *(len(one.nodes) for one in graphs)])
-        curves = [one.centrelines for one in graphs]
+        points = np.concatenate([one.centrelines.points for one in graphs])
+        counts = np.concatenate([one.centrelines.counts for one in graphs])
         return cls(
-            Curves(
-                np.concatenate([one.points for one in curves]), np.concatenate([one.counts for one in curves])
-            ),
-            np.concatenate([one.widths for one in graphs]),
-            np.concatenate([one.ends + first for one, first in zip(graphs, firsts, strict=False)]),
-            *(
-                np.concatenate([getattr(one, name) for one in graphs])
-                for name in ("local_widths", "nodes", "kinds", "classes")
-            ),
+            centrelines=Curves(points, counts),
+            widths=np.concatenate([one.widths for one in graphs]),
+            ends=np.concatenate([one.ends + first for one, first in zip(graphs, firsts, strict=False)]),
+            local_widths=np.concatenate([one.local_widths for one in graphs]),
+            nodes=np.concatenate([one.nodes for one in graphs]),
+            kinds=np.concatenate([one.kinds for one in graphs]),
+            classes=np.concatenate([one.classes for one in graphs]),
         )
 
     @cached_property
@@ -97,16 +95,14 @@ class VesselGraph:
         curves = self.centrelines
         spacing = np.maximum(curves.lengths / (curves.counts - 1), 1e-9)
         reach = np.minimum(np.ceil(4 * self.widths / spacing), curves.counts - 1).astype(np.intp)
-        tips, inner = np.column_stack([curves.first, curves.last]), np.column_stack([reach, -reach])
-        return unit(curves.points[tips + inner] - curves.points[tips])
+        inner = curves.tips + np.column_stack([reach, -reach])
+        return unit(curves.points[inner] - curves.points[curves.tips])
 
     def enlarged(self, move: Callable[[Points], Points], by: float) -> "VesselGraph":
         """Return the graph with its points moved, and its widths multiplied."""
-        curves = Curves(move(self.centrelines.points), self.centrelines.counts)
+        curves, nodes = Curves(move(self.centrelines.points), self.centrelines.counts), move(self.nodes)
         widths, local_widths = self.widths * by, self.local_widths * by
-        return replace(
-            self, centrelines=curves, nodes=move(self.nodes), widths=widths, local_widths=local_widths
-        )
+        return replace(self, centrelines=curves, nodes=nodes, widths=widths, local_widths=local_widths)
 
     def places(self, *kinds: Node) -> Points:
         """Return the nodes of these kinds, as (N, 2)."""
@@ -118,9 +114,9 @@ class VesselGraph:
         if (kept := values_at(region, whole.points)).all():
             return self
         pieces, chosen = whole.pieces(kept)
-        tips = chosen[np.column_stack([pieces.first, pieces.last])]
+        tips = chosen[pieces.tips]
         parents = whole.owner[tips[:, 0]]
-        is_cut = tips != np.column_stack([whole.first, whole.last])[parents]
+        is_cut = tips != whole.tips[parents]
         cuts = whole.points[tips[is_cut]]
         ends = self.ends[parents]
         ends[is_cut] = len(self.nodes) + np.arange(len(cuts))
@@ -141,15 +137,14 @@ class VesselGraph:
 def _crossings(graph: VesselGraph) -> list[int]:
     """Return the junctions where two vessels each go straight on."""
     arms: dict[int, dict[tuple[int, int], list[float]]] = defaultdict(dict)
-    for segment, (nodes, directions) in enumerate(
-        zip(graph.ends.tolist(), graph.leaving.tolist(), strict=True)
-    ):
+    ends, leaving = graph.ends.tolist(), graph.leaving.tolist()
+    for segment, nodes in enumerate(ends):
         for end in (0, 1):
-            arms[nodes[end]][segment, end] = directions[end]
+            arms[nodes[end]][segment, end] = leaving[segment][end]
 
     found = [node for node, met in arms.items() if len(met) == 4 and _go_straight_on(*met.values())]
     for segment in np.flatnonzero(graph.centrelines.lengths < LONGEST_SHARED * graph.widths).tolist():
-        nodes = graph.ends[segment].tolist()
+        nodes = ends[segment]
         here, there = ([way for (other, _), way in arms[node].items() if other != segment] for node in nodes)
         if len(here) == len(there) == 2 and _go_straight_on(*here, *there):
             found += nodes

@@ -31,6 +31,15 @@ def dot(first: Points, second: Points) -> Numbers:
     return np.asarray(first[..., 0] * second[..., 0] + first[..., 1] * second[..., 1])
 
 
+def in_line(gaps: Points, leaving: Points, other_leaving: Points, reach: Numbers | float) -> Numbers:
+    """Return the cosine of the sharper bend on the way from one curve's end, over a gap, into another's.
+
+    The way is aimed from half of `reach` back along each, so that ends which nearly touch still give a direction.
+    """
+    ways = unit(gaps + (other_leaving - leaving) * reach / 2)
+    return np.minimum(-dot(ways, leaving), dot(ways, other_leaving))
+
+
 def near_pairs(points: Points, within: float) -> Indices:
     """Return (2, N): the indices of every two points that are no further apart than this."""
     from scipy.spatial import KDTree
