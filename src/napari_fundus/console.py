@@ -19,9 +19,8 @@ Result = TypeVar("Result")
 
 
 def taking_layers(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
-    @wraps(
-        function, assigned=("__name__", "__qualname__", "__doc__", "__annotations__")
-    )  # So that it pickles.
+    # It keeps this module's name as its `__module__`, so that it pickles.
+    @wraps(function, assigned=("__name__", "__qualname__", "__doc__", "__annotations__"))
     def call(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
         if not any(map(_holds_a_layer, (*args, *kwargs.values()))):
             return function(*args, **kwargs)

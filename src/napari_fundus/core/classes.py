@@ -39,9 +39,8 @@ def classes_in(picture: NDArray[Any]) -> Picture | None:
         return None
     some = by_colour(picture[:: 1 + len(picture) // 256])
     least = LEAST_SHARE * np.count_nonzero(some)
-    return (
-        by_colour(picture) if all(np.count_nonzero(some == one) > least for one in (ARTERY, VEIN)) else None
-    )
+    has_both = all(np.count_nonzero(some == label) > least for label in (ARTERY, VEIN))
+    return by_colour(picture) if has_both else None
 
 
 def by_colour(picture: NDArray[Any]) -> Picture:

@@ -45,10 +45,8 @@ def lined_up(mask: NDArray[Value], photograph: Photograph, orientation: int = 1)
     """
     if orientation == photograph.orientation:
         return mask
-    shape, turned = (
-        photograph.image.shape[:2],
-        in_stored_order(upright(mask, orientation), photograph.orientation),
-    )
+    shape = photograph.image.shape[:2]
+    turned = in_stored_order(upright(mask, orientation), photograph.orientation)
     fitting = [one for one in (mask, turned) if one.shape == shape]
     if len(fitting) < 2:
         return fitting[0] if fitting else mask

@@ -59,9 +59,6 @@ def _valley_width(sections: Plane, scale: float) -> float:
 
 def _stroke(path: Curves, is_kept: Mask, width: float, shape: Shape) -> Mask:
     pieces, _ = path.pieces(is_kept)
-    points = (
-        pieces.resampled(np.full(len(pieces), max(width / 6, 0.4))).points
-        if len(pieces)
-        else path.points[is_kept]
-    )
+    spacings = np.full(len(pieces), max(width / 6, 0.4))
+    points = pieces.resampled(spacings).points if len(pieces) else path.points[is_kept]
     return discs(points, np.full(len(points), width / 2), shape)

@@ -14,7 +14,7 @@ from .scores import FN, FP, TN, TP
 GREEN, RED, BLUE = (0, 220, 0), (255, 30, 30), (30, 110, 255)
 TRUTH_COLOUR, PREDICTION_COLOUR = GREEN, BLUE
 # Cyan is the farthest from a retina's orange.
-VESSEL_COLOUR, LANDMARK_COLOUR = ((0, 255, 255), (255, 255, 255))
+VESSEL_COLOUR, LANDMARK_COLOUR = (0, 255, 255), (255, 255, 255)
 SHOWN_COLOURS = {ARTERY: (255, 0, 40), VEIN: (20, 70, 255), CROSSING: (0, 255, 0), UNKNOWN: VESSEL_COLOUR}
 ERROR_COLOURS = {TN: (0, 0, 0), TP: GREEN, FP: RED, FN: BLUE}
 ERROR_NAMES = {TN: "true negative", TP: "true positive", FP: "false positive", FN: "false negative"}
@@ -42,31 +42,27 @@ def thumbnail(eye: Eye, most: int = 640) -> Picture:
     whole = slice(0, None), slice(0, None)
     zoom = min(most / max(eye.fov.shape), 1)
     grid = Grid(whole, eye.fov.shape, tuple(max(round(length * zoom), 1) for length in eye.fov.shape))
-    # Red arteries show only on a retina that has lost its own red.
-    shown = eye.image if eye.arteries is None else band_of(eye.image, "green")
-    small = grid.take(shown)
-    white = (
-        white_level(eye.image) if eye.arteries is None else 1.4 * percentiles(small[::4, ::4], 99)[0] + 1e-9
-    )
-    light = cv2.convertScaleAbs(small, alpha=255 / white)
-    picture = displayable(np.asarray(light, np.uint8))
-    labels = list(SHOWN_COLOURS) if eye.arteries is not None else [UNKNOWN]
+    if eye.arteries is None:
+        small, labels = grid.take(eye.image), [UNKNOWN]
+        white = white_level(eye.image)
+    else:  # Red arteries show only on a retina that has lost its own red.
+        small, labels = grid.take(band_of(eye.image, "green")), list(SHOWN_COLOURS)
+        white = 1.4 * percentiles(small[::4, ::4], 99)[0] + 1e-9
+    picture = displayable(np.asarray(cv2.convertScaleAbs(small, alpha=255 / white), np.uint8))
     for label, cover in zip(labels, grid.take_labels(eye.classes, *labels), strict=True):
         picture.reshape(-1, 3)[np.flatnonzero(cover > 0.3)] = SHOWN_COLOURS[label]
-    lines = (
-        [(eye.disc.outline, 2), *((eye.disc.ring(radius), 1) for radius in ZONE_RADII)] if eye.disc else []
-    )
-    for line, thickness in lines:
-        corners = np.rint(16 * grid.from_photograph(line)[:, ::-1]).astype(np.int32)
-        cv2.polylines(picture, [corners], True, LANDMARK_COLOUR, thickness, cv2.LINE_AA, shift=4)
-    if eye.fovea:
-        cv2.drawMarker(
-            picture,
-            np.rint(grid.from_photograph(eye.fovea)[::-1]).astype(int).tolist(),
-            LANDMARK_COLOUR,
-            thickness=2,
-        )
+    _draw_landmarks(picture, eye, grid)
     return only_the_field(picture, grid.take(eye.fov) > 0.99)
+
+
+def _draw_landmarks(picture: Picture, eye: Eye, grid: Grid) -> None:
+    if disc := eye.disc:
+        for line, thickness in [(disc.outline, 2), *((disc.ring(radius), 1) for radius in ZONE_RADII)]:
+            corners = np.rint(16 * grid.from_photograph(line)[:, ::-1]).astype(np.int32)
+            cv2.polylines(picture, [corners], True, LANDMARK_COLOUR, thickness, cv2.LINE_AA, shift=4)
+    if eye.fovea:
+        place = np.rint(grid.from_photograph(eye.fovea)[::-1]).astype(int).tolist()
+        cv2.drawMarker(picture, place, LANDMARK_COLOUR, thickness=2)
 
 
 def error_picture(errors: Picture) -> Picture:

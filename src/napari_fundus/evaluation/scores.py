@@ -67,10 +67,8 @@ class Scorer:
     """One truth and region, ready to score any number of masks. `classes` are labels for a mask that is bare."""
 
     def __init__(self, truth: MaskLike, fov: MaskLike | None = None, classes: Picture | None = None) -> None:
-        self.truth, self._classes = (
-            as_mask(truth, "truth"),
-            _classes_of(truth) if classes is None else classes,
-        )
+        self.truth = as_mask(truth, "truth")
+        self._classes = _classes_of(truth) if classes is None else classes
         self.region = None if fov is None else as_region(fov, self.truth.shape)
         self.truth = self._within(self.truth)
 
@@ -96,11 +94,10 @@ class Scorer:
             fn=fn,
             tn=tn,
         )
-        if (
-            self._classes is not None
-            and (classes := _classes_of(prediction) if classes is None else classes) is not None
-        ):
-            scores = replace(scores, **self._by_class(classes, self._classes))
+        if self._classes is not None:
+            classes = _classes_of(prediction) if classes is None else classes
+            if classes is not None:
+                scores = replace(scores, **self._by_class(classes, self._classes))
         result = _result_behind(prediction)
         return scores if result is None else replace(scores, auc=self._area_under_roc(result.enhanced))
 

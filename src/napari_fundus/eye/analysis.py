@@ -38,14 +38,11 @@ def analyze(
     if isinstance(image, Eye):
         fov = fov if fov is not None or image.is_automatic("fov") else image.fov
         settings = settings or image.settings
-        pixel_size_um, ruler = (
-            (pixel_size_um, ruler) if pixel_size_um or ruler else (image.pixel_size_um, image.ruler)
-        )
+        if not (pixel_size_um or ruler):
+            pixel_size_um, ruler = image.pixel_size_um, image.ruler
     result = segment(image, method, optimizer=optimizer, fov=fov, settings=settings, **changes)
     eye = Eye.of(result, pixel_size_um, ruler)
     if isinstance(image, Eye):
-        own = {
-            name: part for name, part in image.parts.items() if not image.is_automatic(name) and name != "fov"
-        }
-        eye = replace(eye, parts={**eye.parts, **own})
+        own = {name: part for name, part in image.parts.items() if not image.is_automatic(name)}
+        eye = replace(eye, parts={**eye.parts, **own, "fov": eye.parts["fov"]})
     return eye.completed()

@@ -72,9 +72,17 @@ class Eye:
             "fov": Part(result.fov, USER if result.enhancement.fov_is_given else Maker.of(networks.FIELD)),
             "vessels": Part(result.mask, vessels_maker(result.settings)),
         }
-        found = result.field_diameter, result.settings, result
-        poor = is_poor(result.confidence, result.quality)
-        return cls(result.photograph, parts, *found, pixel_size_um, ruler, result.polarity, poor)
+        return cls(
+            photograph=result.photograph,
+            parts=parts,
+            field_diameter=result.field_diameter,
+            settings=result.settings,
+            segmentation=result,
+            pixel_size_um=pixel_size_um,
+            ruler=ruler,
+            polarity=result.polarity,
+            is_poor=is_poor(result.confidence, result.quality),
+        )
 
     @property
     def image(self) -> Pixels:
@@ -175,8 +183,8 @@ class Eye:
 
         The automatic parts that depend on them are found again. A part of the user's is never replaced.
         """
-        for name in edits.keys() - KINDS.keys():
-            raise ValueError(f"An eye has no part {name!r}: the parts are {', '.join(KINDS)}.")
+        if unknown := edits.keys() - KINDS.keys():
+            raise ValueError(f"An eye has no part {min(unknown)!r}: the parts are {', '.join(KINDS)}.")
         shape = self.image.shape
         given = {name: Part(KINDS[name].check(value, shape), USER) for name, value in edits.items()}
         eye, changed = replace(self, parts={**self.parts, **given}), set(given)
@@ -202,6 +210,9 @@ class Eye:
         """Return the side that the picture itself shows, whatever its file or the user says."""
         return self._sight().side(self.disc, self.fovea)
 
+    def is_automatic(self, name: str) -> bool:
+        return name not in self.parts or self.parts[name].maker not in (USER, FILE, FROM_CLASSES)
+
     def __repr__(self) -> str:
         height, width = self.fov.shape
         fovea = self.fovea and "({:.1f}, {:.1f})".format(*self.fovea)
@@ -214,31 +225,26 @@ class Eye:
     def _sight(self) -> Sight:
         return Sight(self.photograph, self.fov, self.vessels, self.field_diameter, self.polarity == "bright")
 
-    def is_automatic(self, name: str) -> bool:
-        return name not in self.parts or self.parts[name].maker not in (USER, FILE, FROM_CLASSES)
-
     def _with_found(self, names: set[str]) -> "Eye":
         eye, sight = self, self._sight()
         for name, kind in KINDS.items():
             if name in names and kind.find and kind.network:
-                eye = replace(
-                    eye, parts={**eye.parts, name: Part(kind.find(sight, eye._value), Maker.of(kind.network))}
-                )
+                part = Part(kind.find(sight, eye._value), Maker.of(kind.network))
+                eye = replace(eye, parts={**eye.parts, name: part})
         return eye
 
     def _following_classes(self, before: "Eye") -> "Eye":
         """Take from the other class what the user has newly given to one, and let the vessels follow both."""
         parts, none = dict(self.parts), np.zeros_like(self.fov)
-        old = {
-            name: none if before._value(name) is None else before._value(name)
-            for name in ("arteries", "veins")
-        }
+        found = {"arteries": before.arteries, "veins": before.veins}
+        old = {name: none if mask is None else mask for name, mask in found.items()}
         for name, other in [("arteries", "veins"), ("veins", "arteries")]:
             if self.is_automatic(name):
-                parts[name] = Part(old[name] & ~(parts[other].value & ~old[other]), before.parts[name].maker)
+                taken = parts[other].value & ~old[other]
+                parts[name] = Part(old[name] & ~taken, before.parts[name].maker)
         if parts["vessels"].maker != USER:
-            unclassed = (
-                none if before.arteries is None else before.vessels & ~(old["arteries"] | old["veins"])
-            )
-            parts["vessels"] = Part(parts["arteries"].value | parts["veins"].value | unclassed, FROM_CLASSES)
+            vessels = parts["arteries"].value | parts["veins"].value
+            if before.arteries is not None:  # Vessels that were in neither class stay.
+                vessels |= before.vessels & ~(old["arteries"] | old["veins"])
+            parts["vessels"] = Part(vessels, FROM_CLASSES)
         return replace(self, parts=parts)

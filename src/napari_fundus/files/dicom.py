@@ -49,9 +49,8 @@ def decode_dicom(stream: IO[bytes]) -> Photograph:
         raise ValueError(f"it holds {frames} pictures, not one")
     if "TransferSyntaxUID" not in data.file_meta:
         is_implicit, _ = data.original_encoding
-        data.file_meta.TransferSyntaxUID = (
-            uid.ImplicitVRLittleEndian if is_implicit else uid.ExplicitVRLittleEndian
-        )
+        syntax = uid.ImplicitVRLittleEndian if is_implicit else uid.ExplicitVRLittleEndian
+        data.file_meta.TransferSyntaxUID = syntax
 
     pixels, white = _pixels(data), 2**data.BitsStored - 1
     is_inverted = data.PhotometricInterpretation == "MONOCHROME1"

@@ -60,10 +60,10 @@ def decode(path: PathLike) -> Photograph:
     with _explaining(file):
         if not file.is_dir() and file.stat().st_size == 0:  # Opening a pipe would wait for ever.
             raise ValueError("it is empty")
-        is_tiff = file.suffix.lower() in tiff.SUFFIXES
-        decoder = (
-            tiff.decode_tiff if is_tiff else dicom.decode_dicom if dicom.is_dicom(file) else _decode_other
-        )
+        if file.suffix.lower() in tiff.SUFFIXES:
+            decoder = tiff.decode_tiff
+        else:
+            decoder = dicom.decode_dicom if dicom.is_dicom(file) else _decode_other
         with gzip.open(file) if file.suffix.lower() == ".gz" else file.open("rb") as stream:
             stored = decoder(cast("IO[bytes]", stream))
     return stored if stored.orientation in TURNS else replace(stored, orientation=1)
@@ -102,9 +102,8 @@ def _explaining(path: Path) -> Iterator[None]:
 def _decode_other(stream: IO[bytes]) -> Photograph:
     picture = Image.open(stream)
     check_size(picture.height, picture.width)
-    if (
-        picture.format != "MPO" and (count := getattr(picture, "n_frames", 1)) > 1
-    ):  # An MPO's others are previews.
+    count = getattr(picture, "n_frames", 1)
+    if count > 1 and picture.format != "MPO":  # An MPO's others are previews.
         raise ValueError(f"it holds {count} pictures, not one")
     orientation = _orientation(picture)
     if picture.format not in ("PNG", "PPM"):

@@ -106,11 +106,8 @@ def encode_classes(classes: Labels, orientation: int = 1, remark: str = "") -> b
 def read_classes(path: PathLike, like: Photograph | None = None) -> Picture:
     """Read a picture of arteries and veins as their labels."""
     stored = decode(path)
-    return (
-        by_colour(stored.image)
-        if like is None
-        else lined_up(by_colour(stored.image), like, stored.orientation)
-    )
+    classes = by_colour(stored.image)
+    return classes if like is None else lined_up(classes, like, stored.orientation)
 
 
 def read_truth(path: PathLike, like: Photograph) -> tuple[Mask, Picture | None]:

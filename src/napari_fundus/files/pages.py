@@ -1,5 +1,6 @@
 """HTML and Markdown pages, from the templates beside this module. Users' text is escaped."""
 
+import math
 import re
 from functools import cache
 from pathlib import Path
@@ -21,12 +22,13 @@ def render(template: str, **values: Any) -> str:
 
 def brief(value: object) -> str:
     """Return a table's cell as text, with no more digits than a reader wants."""
-    if isinstance(value, float):
-        small = 0 < abs(value) < 1e-3
-        return (
-            "" if value != value else f"{value:.1e}" if small else f"{value:.{3 if abs(value) < 10 else 2}f}"
-        )
-    return "" if value is None or isinstance(value, jinja2.Undefined) else str(value)
+    if not isinstance(value, float):
+        return "" if value is None or isinstance(value, jinja2.Undefined) else str(value)
+    if math.isnan(value):
+        return ""
+    if 0 < abs(value) < 1e-3:
+        return f"{value:.1e}"
+    return f"{value:.3f}" if abs(value) < 10 else f"{value:.2f}"
 
 
 def _as_plain_markdown(text: str) -> str:

@@ -44,17 +44,15 @@ def pair(names: Mapping[str, str], masks: list[str], pattern: Path, option: str)
     for mask in masks:
         folders = _folders(Path(mask).parent.relative_to(base))
         keys = _mask_keys(mask, lambda word: word in spelt or bool(DECORATION.fullmatch(word)))
-        images = next(
-            filter(None, (exact.get((folders, key)) or loose.get((folders, key)) for key in keys)), []
-        )
+        fitting = (exact.get((folders, key)) or loose.get((folders, key)) for key in keys)
+        images = next(filter(None, fitting), [])
         if len({Path(image).parent for image in images}) > 1:
             raise ValueError(
                 f"The mask {mask} fits both {images[0]} and {images[-1]}: "
                 f"put the --{option} masks in folders named like those of the photographs."
             )
-        if (
-            len({_stem(image) for image in images}) > 1
-        ):  # Such as 1.1 and 1-1, which only the mask's own spelling tells.
+        # Names such as 1.1 and 1-1 are told apart only by the mask's own spelling.
+        if len({_stem(image) for image in images}) > 1:
             images = [image for image in images if Path(mask).name.startswith(_stem(image))]
         for image in images:
             depth, rival = paired.setdefault(image, (len(folders), mask))

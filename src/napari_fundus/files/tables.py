@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import IO, Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..core.types import PathLike
 from .writing import replacing
@@ -27,11 +28,9 @@ def read_table(path: PathLike) -> list[dict[str, str]]:
     lines = io.StringIO(str(text).lstrip("\ufeff"), newline="").readlines()
     lines = [line for line in lines if not line.startswith("sep=")]  # Excel's hint.
     first = next((line for line in lines if line.strip(",;\t\r\n ")), "")
+    reader = csv.reader(lines, delimiter=max(",;\t", key=first.count), strict=True)
     try:
-        cells = [
-            [cell.strip() for cell in row]
-            for row in csv.reader(lines, delimiter=max(",;\t", key=first.count), strict=True)
-        ]
+        cells = [[cell.strip() for cell in row] for row in reader]
     except csv.Error as error:
         raise ValueError(f"Cannot read {file.name} ({error}): save it from the spreadsheet again.") from error
     header, *rows = [row for row in cells if any(row)] or [[]]
@@ -62,12 +61,15 @@ def print_table(file: IO[str], columns: Sequence[str], rows: Iterable[Mapping[An
 
 def print_columns(file: IO[str], columns: Mapping[str, Any]) -> None:
     """Print a table of our own, given as an array for each column. Its numbers get six significant digits."""
-    arrays = (np.asarray(one) for one in columns.values())
-    cells = (
-        one.tolist() if one.dtype.kind != "f" else [f"{x:.6g}" if x == x else "" for x in one.tolist()]
-        for one in arrays
-    )
+    cells = (_rounded(np.asarray(one)) for one in columns.values())
     csv.writer(file).writerows([columns, *zip(*cells, strict=True)])
+
+
+def _rounded(column: NDArray[Any]) -> list[Any]:
+    values: list[Any] = column.tolist()
+    if column.dtype.kind != "f":
+        return values
+    return ["" if math.isnan(value) else f"{value:.6g}" for value in values]
 
 
 def first_cell(text: str) -> str:

@@ -98,13 +98,12 @@ def _cut_short(vessels: Vasculature, radii: Numbers, region: Mask) -> Mask:
     """
     curves, is_last = vessels.courses.curves, np.zeros(len(radii), bool)
     for ends, way in [(curves.first, -1), (curves.last, 1)]:
-        leaves = ~holds(
-            region, curves.points[ends] + way * curves.tangents[ends] * NEAR_THE_RIM * vessels.diameter
-        )
+        ahead = curves.points[ends] + way * curves.tangents[ends] * NEAR_THE_RIM * vessels.diameter
+        leaves = ~holds(region, ahead)
         for end in ends[leaves & (radii[ends] < ZONE_B[1])]:
             back = end - way * np.arange(curves.counts[curves.owner[end]])
             is_too_near = radii[back] < max(radii[end] - 1.2 * LEAST_SPAN, DISC_EDGE)
-            is_last[back[: np.append(is_too_near, True).argmax()]] = True
+            is_last[back[: _count_before(is_too_near)]] = True
     return is_last
 
 
@@ -150,22 +149,25 @@ def _forks(vessels: Vasculature, radii: Numbers) -> Mask:
 def _before_its_first_fork(
     vessels: Vasculature, outwards: Indices, radii: Numbers, is_fork: Mask, disc: float
 ) -> Indices:
+    """Return a run's points up to its first fork. Too short a stretch is lengthened towards the disc."""
     curves, widths, start = vessels.courses.curves, vessels.local_widths, outwards[0]
-    stretch = outwards[: max(np.append(is_fork[outwards], True).argmax(), 1)]
-    course = curves.owner[start]
-    inwards = (
-        np.arange(start - 1, curves.first[course] - 1, -1)
-        if outwards[1] > start
-        else np.arange(start + 1, curves.last[course] + 1)
-    )
-    inwards = inwards[: np.append(is_fork[inwards] | (radii[inwards] < INNERMOST), True).argmax()]
+    stretch = outwards[: max(_count_before(is_fork[outwards]), 1)]
     lacking = LEAST_STRETCH * disc / (SPACING * vessels.diameter) - np.isfinite(widths[stretch]).sum()
-    added = (
-        inwards[: np.searchsorted(np.isfinite(widths[inwards]).cumsum(), lacking, "right")]
-        if lacking > 0
-        else inwards[:0]
-    )
+    if lacking <= 0:
+        return stretch
+    course = curves.owner[start]
+    if outwards[1] > start:
+        inwards = np.arange(start - 1, curves.first[course] - 1, -1)
+    else:
+        inwards = np.arange(start + 1, curves.last[course] + 1)
+    inwards = inwards[: _count_before(is_fork[inwards] | (radii[inwards] < INNERMOST))]
+    added = inwards[: _count_before(np.isfinite(widths[inwards]).cumsum() > lacking)]
     return np.append(added[::-1], stretch)
+
+
+def _count_before(is_stop: Mask) -> int:
+    """Return how many places come before the first stop, which is all of them if there is none."""
+    return int(np.append(is_stop, True).argmax())
 
 
 def _mean_width(vessels: Vasculature, stretch: Indices) -> tuple[float, float]:

@@ -74,12 +74,13 @@ class Measurements:
 
     def segment_columns(self) -> dict[str, Any]:
         middles = self.graph.centrelines.middles
-        place = {
+        return {
+            "segment": np.arange(len(middles)) + 1,
+            **self.columns,
             "unit": np.full(len(middles), self.summary["unit"]),
             "row": middles[:, 0],
             "column": middles[:, 1],
         }
-        return {"segment": np.arange(len(middles)) + 1, **self.columns, **place}
 
     def segment_rows(self) -> list[dict[str, Any]]:
         columns = {name: np.asarray(values).tolist() for name, values in self.segment_columns().items()}

@@ -50,9 +50,8 @@ class Selection:
         return float(np.average(self.eye.vessels.widths, weights=self._enough().lengths))
 
     def tortuosity(self) -> float:
-        return formulas.tortuosity(
-            self.eye.vessels.courses.curves, self.eye.usual_disc / 3, self._enough().counts
-        )
+        curves = self.eye.vessels.courses.curves
+        return formulas.tortuosity(curves, self.eye.usual_disc / 3, self._enough().counts)
 
     def fractal_dimension(self) -> float:
         points = self.eye.vessels.courses.curves.points[self._enough().counts > 0.5]
@@ -105,10 +104,9 @@ class WholeEye:
 
     def share_in_view(self, zone: tuple[float, float]) -> float:
         radii = np.sqrt(np.linspace(zone[0] ** 2, zone[1] ** 2, 25)[1::2])  # Rings of equal area.
-        turns = (
-            np.exp(1j * np.linspace(0, math.tau, 360, endpoint=False))[:, None] * radii * self.disc.diameter
-        )
-        points = self.disc.centre + np.stack([turns.imag, turns.real], axis=-1)
+        angles = np.linspace(0, math.tau, 360, endpoint=False)
+        directions = np.column_stack([np.sin(angles), np.cos(angles)])
+        points = self.disc.centre + directions * radii[:, None, None] * self.disc.diameter
         return float(np.mean(holds(self.region, points)))
 
     @cached_property
@@ -161,13 +159,8 @@ class WholeEye:
         sheets = np.zeros((2, *(int(length * zoom) + 1 for length in self.region.shape)), np.uint8)
         for sheet, label in zip(sheets, (ARTERY, VEIN), strict=True):
             pieces, _ = curves.pieces(self._is(label) & (self.counts > 0.5))
-            cv2.polylines(
-                sheet,
-                [(line[:, ::-1] * zoom).astype(np.int32) for line in pieces.split()],
-                False,
-                (1,),
-                lineType=4,
-            )
+            lines = [(line[:, ::-1] * zoom).astype(np.int32) for line in pieces.split()]
+            cv2.polylines(sheet, lines, False, (1,), lineType=cv2.LINE_4)
         met = cv2.dilate(sheets[0] & sheets[1], np.ones((5, 5), np.uint8))
         outlines, _ = cv2.findContours(met, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
         return np.reshape([outline.mean(axis=(0, 1))[::-1] for outline in outlines], (-1, 2)) / zoom
@@ -184,10 +177,8 @@ class WholeEye:
             course, place = curves.owner[birth], curves.points[birth]
             others = np.flatnonzero((curves.owner != course) & (vessels.classes == vessels.classes[birth]))
             fork = others[norm(curves.points[others] - place).argmin()] if len(others) else birth
-            parent, daughter = (
-                curves.owner[fork],
-                birth + (reach if birth == curves.first[course] else -reach),
-            )
+            parent = curves.owner[fork]
+            daughter = birth + (reach if birth == curves.first[course] else -reach)
             if curves.first[parent] + reach <= fork <= curves.last[parent] - reach and parent != course:
                 ways = curves.points[[daughter, fork - reach, fork + reach]] - place
                 angles.append(np.abs(turn_between(ways[0], ways[1:])).min())
@@ -202,9 +193,8 @@ class WholeEye:
         rays = vessels.courses.curves.points - self.disc.centre
         angles, radii = turn_between(to_fovea, rays), norm(rays) / norm(to_fovea)
         weights = np.maximum(1 - np.abs(radii - TEMPORAL_RADIUS) / 0.1, 0) * self.counts * vessels.widths**4
-        sides = [
-            weights * (one > TEMPORAL_SECTOR[0]) * (one < TEMPORAL_SECTOR[1]) for one in (angles, -angles)
-        ]
+        low, high = TEMPORAL_SECTOR
+        sides = [weights * (one > low) * (one < high) for one in (angles, -angles)]
         if not all(side.any() for side in sides):
             raise UnmeasurableError("the temporal vessels are not in view")
         return math.degrees(sum(np.average(np.abs(angles), weights=side) for side in sides))
@@ -237,9 +227,5 @@ class WholeEye:
 
     @cached_property
     def _zone_c_area(self) -> float:
-        return (
-            self._check_in_view(ZONE_C, "C")
-            * math.pi
-            * (ZONE_C[1] ** 2 - ZONE_C[0] ** 2)
-            * self.disc.diameter**2
-        )
+        share, (inner, outer) = self._check_in_view(ZONE_C, "C"), ZONE_C
+        return share * math.pi * (outer**2 - inner**2) * self.disc.diameter**2

@@ -11,15 +11,12 @@ from ..core.types import Mask, Plane, Points, Shape
 FINER = 4  # Outlines are traced on a grid this many times finer than the network's answer.
 LEAST_PART = 0.1  # Of the largest part's area. A smaller island is a reflection on the mount.
 LEAST_HOLE = 2e-4  # Likewise, for a hole.
-ON_CIRCLE, SNAPPED = (
-    0.008,
-    0.016,
-)  # In diameters: how near a circle a point votes for it, and is moved onto it.
+# In diameters: how near a circle a point votes for it, and is moved onto it.
+ON_CIRCLE, SNAPPED = 0.008, 0.016
 LEAST_ON_CIRCLE = 0.33  # A field cut by bars, or by a lid, still has this share of its outline on the circle.
 # Places along an outline, as shares of its length: on one arc, on two opposite arcs, and all round.
-TRIPLES = (np.arange(16)[:, None, None] / 16 + [[0, 0.1, 0.2], [0, 0.1, 0.55], [0, 0.33, 0.67]]).reshape(
-    -1, 3
-) % 1
+SPREADS = [[0, 0.1, 0.2], [0, 0.1, 0.55], [0, 0.33, 0.67]]
+TRIPLES = np.concatenate([np.add(SPREADS, start / 16) for start in range(16)]) % 1
 
 
 class Circle(NamedTuple):

@@ -86,9 +86,7 @@ def survey(photograph: Photograph, fov: MaskLike | None, settings: Settings) -> 
         region = as_region(fov, photo.shape)
         if np.count_nonzero(region & imaged) < 0.95 * np.count_nonzero(region):
             imaged = region  # The user sees retina where we did not.
-    is_bright = (
-        field.bright_vessels > LEAST_BRIGHT if settings.polarity == "auto" else settings.polarity == "bright"
-    )
+    looks_bright = field.bright_vessels > LEAST_BRIGHT
     return Survey(
         photograph=photograph,
         band=band,
@@ -98,7 +96,7 @@ def survey(photograph: Photograph, fov: MaskLike | None, settings: Settings) -> 
         fov_is_given=fov is not None,
         diameter=settings.field_diameter or field.diameter,
         fade=field.fade,
-        bright_vessels=is_bright,
+        bright_vessels=looks_bright if settings.polarity == "auto" else settings.polarity == "bright",
     )
 
 
