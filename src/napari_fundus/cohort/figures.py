@@ -33,7 +33,8 @@ def outcome_of(eye: Eye, record: Record, edited: bool, notes: list[str]) -> Outc
 
 def _scores(eye: Eye, record: Record, notes: list[str]) -> dict[str, Any]:
     if record.source.truth is None:
-        notes += ["Not scored, as no truth pairs with it."] if record.requested.expects_truth else []
+        if record.requested.expects_truth:
+            notes.append("Not scored, as no truth pairs with it.")
         return {}
     try:
         mask, classes = read_truth(record.source.truth, eye.photograph)
@@ -41,10 +42,11 @@ def _scores(eye: Eye, record: Record, notes: list[str]) -> dict[str, Any]:
     except ValueError as error:
         notes.append(f"Not scored. {explain(error)}")
         return {}
-    has_classes = classes is not None and (eye := eye.completed()).arteries is not None
+    eye = eye if classes is None else eye.completed()
+    has_classes = classes is not None and eye.arteries is not None
     scorer = Scorer(truth, None if record.requested.whole_image else eye.fov, classes)
     scores = scorer.scores(eye.vessels, eye.classes if has_classes else None)
-    return {name: getattr(scores, name) for name in (*SCORE, *[*CLASS_SCORE] * has_classes)}
+    return {name: getattr(scores, name) for name in (SCORE | CLASS_SCORE if has_classes else SCORE)}
 
 
 def _measures(eye: Eye, notes: list[str]) -> dict[str, Any]:
@@ -52,12 +54,9 @@ def _measures(eye: Eye, notes: list[str]) -> dict[str, Any]:
     for part, place in [("disc", eye.disc and eye.disc.centre), ("fovea", eye.fovea)]:
         measures |= dict(zip((f"{part}_row", f"{part}_column"), place or (None, None), strict=True))
     note = measures.pop("note")
-    notes.append(
-        f"Not measured: {eye.unmeasurable}. Correct the mask, or use another method."
-        if eye.unmeasurable
-        else note
-    )
-    notes.append(eye.pixel_size.note)
+    if eye.unmeasurable:
+        note = f"Not measured: {eye.unmeasurable}. Correct the mask, or use another method."
+    notes += [note, eye.pixel_size.note]
     if eye.parts["side"].maker == FILE and (ours := eye.found_side()) not in (None, eye.side):
         notes.append(f"Its file says that it is a {eye.side} eye, but it looks like a {ours} one.")
     return measures

@@ -13,14 +13,9 @@ from .recipe import Recipe
 
 DESCRIPTION, DATABASE, TABLE = "napari-fundus.json", "records.sqlite", "results.csv"
 SEGMENTS, CHANGES, COLUMNS, METHODS = "segments.csv", "changes.csv", "columns.csv", "methods.md"
-FOLDERS = MASKS, AUTOMATIC, EYES, GRADES, KEPT, SHEET = (
-    "masks",
-    "automatic",
-    "eyes",
-    "grades",
-    "kept-edits",
-    "sheet",
-)
+MASKS, AUTOMATIC, EYES, GRADES, KEPT, SHEET = "masks", "automatic", "eyes", "grades", "kept-edits", "sheet"
+FOLDERS = MASKS, AUTOMATIC, EYES, GRADES, KEPT, SHEET
+FILES = DESCRIPTION, DATABASE, TABLE, SEGMENTS, CHANGES, COLUMNS, METHODS
 
 
 @dataclass(frozen=True)
@@ -76,11 +71,10 @@ class Folder:
             "format_version": FORMAT_VERSION,
             "version": self.version,
             "settings": asdict(self.settings),
+            "networks": self.recipe.networks,
+            "earlier_recipes": self.earlier_recipes,
         }
-        stored |= {"networks": self.recipe.networks, "earlier_recipes": self.earlier_recipes}
-        declare_outputs(
-            self.path, *FOLDERS, DESCRIPTION, DATABASE, TABLE, SEGMENTS, CHANGES, COLUMNS, METHODS
-        )
+        declare_outputs(self.path, *FOLDERS, *FILES)
         write_atomically(self.path / DESCRIPTION, json.dumps(stored, indent=2).encode(), durable=True)
 
     @property

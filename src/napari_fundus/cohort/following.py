@@ -104,7 +104,7 @@ def _compared(task: Task) -> list[Row]:
     first_eye = cache(lambda: read_case(task.folder, first).eye.completed())
 
     def row(later: Record) -> Row:
-        for record in filter(is_left_out, (first, later)):
+        if record := next(filter(is_left_out, (first, later)), None):
             return task.row(later, Status.SKIPPED, f"{record.source.name} is {record.verdict['verdict']}.")
         try:
             visits = align(first_eye(), read_case(task.folder, later).eye)

@@ -7,26 +7,24 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..core.errors import NotAPhotographError, explain
-from ..core.masks import as_mask, as_region
+from ..core.masks import as_region
 from ..core.orientation import upright
 from ..core.photographs import Photograph, as_photograph
-from ..core.types import Labels, Mask, Picture
+from ..core.types import Labels, Mask
 from ..evaluation.pictures import thumbnail
-from ..eye import USER, Eye, Maker, Part, vessels_maker
+from ..eye import vessels_maker
 from ..files.images import encode_picture, read_photograph
 from ..files.masks import read_mask
 from ..files.writing import write_atomically
-from ..networks import FIELD
-from ..vessels.confidence import is_poor
 from ..vessels.field import find_field
 from ..vessels.pipeline import segment
 from ..vessels.results import Segmentation
 from .figures import outcome_of
 from .fingerprints import FileState, digest, labels_digest
 from .folder import Folder
-from .grades import ACCEPTED, Grade
+from .grades import Grade
 from .records import AutomaticMask, Findings, Outcome, Record, Status
-from .stored_eyes import edited_classes, store_eye, with_classes
+from .stored_eyes import Painting, edited_classes, store_eye, stored_eye
 from .stored_masks import StoredMask
 
 # What a system says of a name that it cannot take. For a path that is too long, Windows says ENOENT.
@@ -58,19 +56,16 @@ class Job:
         """Return the state of those of the record's files that are there: all, or the ones with these roles."""
         source, folder = self.record.source, self.folder
         paths = {"image": source.image, "truth": source.truth, "fov": source.fov}
-        paths |= {
-            role: str(path)
-            for role, path in (folder.editable(source.name) | folder.derived(source.name)).items()
-        }
+        results = folder.editable(source.name) | folder.derived(source.name)
+        paths |= {role: str(path) for role, path in results.items()}
         states = {role: FileState.of(paths[role], self.record.files.get(role)) for role in roles or paths}
         return {role: state for role, state in states.items() if state}
 
     def reused(self) -> Record | None:
         """Return the record, with its files' new stamps, if its outcome still holds."""
         record = self.record
-        if not (record.is_settled and record.is_measured_today) or (
-            record.automatic and record.automatic.recipe != self.folder.recipe.key
-        ):
+        is_of_another_recipe = record.automatic and record.automatic.recipe != self.folder.recipe.key
+        if not (record.is_settled and record.is_measured_today) or is_of_another_recipe:
             return None
         files = self.files()
         contents = [{role: state.content for role, state in one.items()} for one in (files, record.files)]
@@ -115,13 +110,10 @@ def _updated(job: Job) -> Record:
 
     folder, record = job.folder, replace(job.record, automatic=found.automatic)
     grade = Grade.read(folder.grade(source.name))
-    eye = stored_eye(
-        folder, record, photograph, found.fov, found.labels, found.is_edited, found.classes, grade
-    )
-    eye = eye.completed() if record.requested.measure else eye
+    eye = stored_eye(folder, record, photograph, found.fov, found.painting, grade)
     picture = upright(thumbnail(eye), photograph.orientation)
     write_atomically(folder.thumbnail(source.name), encode_picture(picture, ".jpg"), folder.path)
-    is_edited = found.is_edited or found.classes is not None or bool(grade.landmarks)
+    is_edited = found.painting.is_edited or found.painting.classes is not None or bool(grade.landmarks)
     outcome = outcome_of(eye, record, is_edited, [*notes, *grade.clashes])
     if outcome.measures:
         store_eye(folder, source.name, eye)
@@ -135,52 +127,11 @@ def _updated(job: Job) -> Record:
     )
 
 
-def stored_eye(
-    folder: Folder,
-    record: Record,
-    photograph: Photograph,
-    fov: Mask,
-    labels: Labels,
-    is_edited: bool,
-    classes: Picture | None,
-    grade: Grade,
-) -> Eye:
-    """Return the eye that an input's stored mask, any edited classes and its grader's landmarks make."""
-    automatic, shape = record.automatic, photograph.image.shape
-    assert automatic is not None
-    vessels = as_mask(labels != 0, "edited mask", shape)
-    parts = {
-        "fov": Part(fov, USER if record.source.fov else Maker.of(FIELD)),
-        "vessels": Part(vessels, USER if is_edited else Maker(automatic.method, automatic.fingerprint)),
-    }
-    if classes is not None:
-        # With an untouched mask, the edited classes say where the vessels are too.
-        lit = as_mask(classes != 0, "picture of arteries and veins", shape)
-        parts |= with_classes(classes) | ({} if is_edited else {"vessels": Part(lit, USER)})
-    findings, ruler = automatic.findings, record.requested.ruler
-    size = None if ruler else record.own_pixel_size_um or record.requested.pixel_size_um
-    poor = is_poor(findings.confidence, findings.quality) and grade.verdict != ACCEPTED
-    eye = Eye(
-        photograph,
-        parts,
-        findings.field_diameter,
-        folder.settings,
-        None,
-        size,
-        ruler,
-        findings.polarity,
-        poor,
-    )
-    return eye.edited(**grade.landmarks)
-
-
 class FoundMask(NamedTuple):
     """The mask that counts, with any edited classes; our own last mask, and whether that is still the one we'd make."""
 
     fov: Mask
-    labels: Labels
-    is_edited: bool
-    classes: Picture | None
+    painting: Painting
     automatic: AutomaticMask
     is_current: bool
 
@@ -190,18 +141,14 @@ def _mask(job: Job, photograph: Photograph, fov: Mask | None, notes: list[str]) 
     inputs_key = photograph_key if fov is None else digest(photograph.image, fov)
     place = _place_for(job, {photograph_key, inputs_key}, notes)
     labels, automatic = place.read(photograph, notes), place.automatic
-    if (
-        labels is None
-        and job.may_segment
-        and job.may_take_back
-        and place.take_back(photograph_key, inputs_key)
-    ):
+    may_take_back = job.may_segment and job.may_take_back
+    if labels is None and may_take_back and place.take_back(photograph_key, inputs_key):
         labels = place.read(photograph, notes)
     elif labels is not None and automatic is None and not place.is_ours(labels):
         notes.append("A mask of unknown origin was here already, and is kept: delete it to have it redone.")
     edited = labels is not None and not place.is_ours(labels)
 
-    is_current = _is_current(automatic, inputs_key, folder, None if edited else labels) and labels is not None
+    is_current = labels is not None and _is_current(automatic, inputs_key, folder, None if edited else labels)
     region = fov
     if job.may_segment and (not is_current or (edited and not os.path.exists(folder.automatic(place.name)))):
         result = segment(photograph, fov=fov, settings=folder.settings)
@@ -214,15 +161,13 @@ def _mask(job: Job, photograph: Photograph, fov: Mask | None, notes: list[str]) 
     if not (is_current or edited):
         notes.append("This mask was made with earlier settings or another field of view: segment it again.")
     region = find_field(photograph.image).mask if region is None else region
-    classes = edited_classes(folder, place.name, photograph)
-    return FoundMask(
-        region, labels, edited, classes, replace(automatic, photograph=photograph_key), is_current
-    )
+    painting = Painting(labels, edited, edited_classes(folder, place.name, photograph))
+    return FoundMask(region, painting, replace(automatic, photograph=photograph_key), is_current)
 
 
 def _place_for(job: Job, keys: set[str], notes: list[str]) -> StoredMask:
     """Return the place of the mask, cleared first if what is there belongs to another photograph."""
-    place = StoredMask(job.folder, job.record.source.name, job.record.automatic)
+    place = StoredMask.of(job.folder, job.record)
     if place.automatic is None or place.automatic.photograph in keys:
         return place
     if not job.may_segment:

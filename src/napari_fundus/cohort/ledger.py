@@ -49,9 +49,8 @@ class Ledger:
             raise OSError(None, str(error), str(path / DATABASE)) from error
 
     def get(self, name: str) -> Record | None:
-        found = self._database.execute(
-            "SELECT record FROM records WHERE name = ?", [os.fsencode(name)]
-        ).fetchone()
+        query = "SELECT record FROM records WHERE name = ?"
+        found = self._database.execute(query, [os.fsencode(name)]).fetchone()
         return found and self._record(found[0])
 
     def put(self, record: Record) -> None:
@@ -67,9 +66,8 @@ class Ledger:
         self._saved = time.monotonic()
 
     def records(self, worst_first: bool = False, unlisted_too: bool = False) -> Iterator[Record]:
-        query = (
-            f"SELECT record FROM records WHERE listed OR ? ORDER BY {'rank, name' if worst_first else 'name'}"
-        )
+        order = "rank, name" if worst_first else "name"
+        query = f"SELECT record FROM records WHERE listed OR ? ORDER BY {order}"
         return (self._record(text) for (text,) in self._database.execute(query, [unlisted_too]))
 
     def note_table(self, digest: str) -> None:
@@ -78,9 +76,8 @@ class Ledger:
         self.save()
 
     def wrote_table(self, digest: str) -> bool:
-        return bool(
-            self._database.execute("SELECT 1 FROM tables_written WHERE digest = ?", [digest]).fetchone()
-        )
+        query = "SELECT 1 FROM tables_written WHERE digest = ?"
+        return self._database.execute(query, [digest]).fetchone() is not None
 
     def _record(self, text: str) -> Record:
         return relocated(Record.from_json(text), self.folder.path)

@@ -85,14 +85,9 @@ def shows(source: Source, record: Record) -> bool:
 def known_by_its_own_pixels(record: Record, source: Source) -> Record:
     """Free a record of format 1 from the field-of-view mask that its photograph's digest included."""
     automatic, fov = record.automatic, record.source.fov
-    if (
-        automatic
-        and fov
-        and fov != source.fov
-        and record.content is None
-        and pixels_key(source, fov) == automatic.photograph
-    ):
-        return replace(
-            record, automatic=replace(automatic, photograph=pixels_key(source) or automatic.photograph)
-        )
-    return record
+    if automatic is None or not fov or fov == source.fov or record.content is not None:
+        return record
+    if pixels_key(source, fov) != automatic.photograph:
+        return record
+    own_key = pixels_key(source) or automatic.photograph
+    return replace(record, automatic=replace(automatic, photograph=own_key))

@@ -66,9 +66,8 @@ class Overview:
 
     def columns(self) -> list[str]:
         """Return the columns of results.csv. A user's own come right after the file's name."""
-        figures = (
-            [*SCORE] * self.is_scored + [*CLASS_SCORE] * self.has_class_scores + [*MEASURE] * self.is_measured
-        )
+        groups = (SCORE, self.is_scored), (CLASS_SCORE, self.has_class_scores), (MEASURE, self.is_measured)
+        figures = [name for names, is_used in groups if is_used for name in names]
         number, file, *others = BASIC
         return [number, file, *self.table_columns, *others, *VERDICT, *figures, *DETAIL]
 
@@ -76,13 +75,9 @@ class Overview:
         """Return one for each main measure. Lengths in different units are never pooled."""
         found = []
         for (title, _), values in self._values.items():
-            bars, _ = np.histogram(values, BARS)
-            quartiles = np.percentile(values, [25, 50, 75]).tolist()
-            found.append(
-                Distribution(
-                    title, len(values), min(values), quartiles, max(values), (bars / bars.max()).tolist()
-                )
-            )
+            counts, _ = np.histogram(values, BARS)
+            quartiles, bars = np.percentile(values, [25, 50, 75]).tolist(), (counts / counts.max()).tolist()
+            found.append(Distribution(title, len(values), min(values), quartiles, max(values), bars))
         return found
 
     def _count(self, why: str, reason: str) -> None:

@@ -53,10 +53,9 @@ def write_keeping_changes(ledger: Ledger, name: str, fill: Callable[[IO[str]], o
     """Write one of the folder's own files. If the user has changed the last, that is kept under another name."""
     path = ledger.folder.path / name
     with replacing(path) as partial:
+        is_table = path.suffix == ".csv"
         with (
-            open_table(partial)
-            if path.suffix == ".csv"
-            else partial.open("w", encoding="utf-8", errors="replace") as file
+            open_table(partial) if is_table else partial.open("w", encoding="utf-8", errors="replace") as file
         ):
             fill(file)
         ledger.note_table(file_digest(partial))
@@ -72,10 +71,8 @@ def _print_segments(file: IO[str], ledger: Ledger) -> None:
     print_table(file, list(columns.SEGMENT), [])
     for record in ledger.records():
         if record.outcome.measures and record.is_measured_today:
-            with (
-                suppress(FileNotFoundError),
-                ledger.folder.segments(record.source.name).open(newline="") as lines,
-            ):
+            path = ledger.folder.segments(record.source.name)
+            with suppress(FileNotFoundError), path.open(newline="") as lines:
                 start = first_cell(record.source.name)
                 file.writelines(start + line for line in islice(lines, 1, None))
 

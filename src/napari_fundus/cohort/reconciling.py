@@ -53,7 +53,8 @@ def reconcile(ledger: Ledger, sources: list[Source], may_replace: bool = False) 
         if source is None:
             # Its file may be given under another name, or have stayed behind when the project was copied.
             is_astray = old.image in paths or record.home != str(ledger.folder.path)
-            missing += [record] if is_astray or not os.path.isfile(old.image) else []
+            if is_astray or not os.path.isfile(old.image):
+                missing.append(record)
         elif _has_changed(record) if source.image == old.image else not shows(source, record):
             replaced.append(record)
         else:
@@ -74,14 +75,13 @@ def reconcile(ledger: Ledger, sources: list[Source], may_replace: bool = False) 
     gone_names = {record.source.name for record in gone}
     for record in missing:
         old = record.source
-        is_left_behind = folders.successor(record) not in (None, old.root) and (
-            old.name not in gone_names or not os.path.exists(old.root)
-        )
-        may_be_deleted = old.name in gone_names and not folders.is_swapped(record)
-        if old.name not in moved and (
-            is_left_behind or (may_be_deleted and was_deleted(record, searched, beside))
-        ):
-            _place(ledger, record).release()
+        if old.name in moved:
+            continue
+        is_gone, has_successor = old.name in gone_names, folders.successor(record) not in (None, old.root)
+        is_left_behind = has_successor and not (is_gone and os.path.exists(old.root))
+        may_be_deleted = is_gone and not folders.is_swapped(record)
+        if is_left_behind or (may_be_deleted and was_deleted(record, searched, beside)):
+            StoredMask.of(ledger.folder, record).release()
             ledger.remove(old.name)
     ledger.save()
 
@@ -95,9 +95,8 @@ def _check_replacement(
         if os.path.exists(old.image) or folders.successor(record) != source.root:
             raise _name_is_taken(ledger, source, f"another photograph, {old.image}", "")
     elif folders.is_swapped(record) and folders.sizes[record.found_in.identity] > 1 and not redo:
-        raise _name_is_taken(
-            ledger, source, "one from another drive at this path", "add --redo to replace it, "
-        )
+        owner = "one from another drive at this path"
+        raise _name_is_taken(ledger, source, owner, "add --redo to replace it, ")
 
 
 def _name_is_taken(ledger: Ledger, source: Source, owner: str, remedy: str) -> ValueError:
@@ -120,7 +119,7 @@ def _renamed(lost: list[Record], newcomers: list[Source]) -> list[tuple[Record, 
     """Pair records that have lost their photograph with new inputs that hold it, namesakes first."""
     by_content: dict[str | None, list[Record]] = defaultdict(list)
     for record in lost:
-        for key in filter(None, (record.content, record.automatic.photograph if record.automatic else None)):
+        for key in filter(None, (record.content, record.photograph_key)):
             by_content[key].append(record)
     # Decoding is slow, so it is kept for files that may only have new metadata, and for records of format 1.
     file_names = {Path(record.source.name).name for record in lost}
@@ -141,7 +140,7 @@ def _renamed(lost: list[Record], newcomers: list[Source]) -> list[tuple[Record, 
 
 def _move(ledger: Ledger, record: Record, source: Source) -> bool:
     """Give a record and its files a new input's name, if that place is free and its name can be used."""
-    place = _place(ledger, record)
+    place = StoredMask.of(ledger.folder, record)
     if os.path.exists(place.path) and os.path.exists(ledger.folder.mask(source.name)):
         return False
     with suppress(OSError):
@@ -154,11 +153,6 @@ def _move(ledger: Ledger, record: Record, source: Source) -> bool:
 
 def _start_afresh(ledger: Ledger, record: Record) -> None:
     """Forget a name's photograph, and with it the truth and the field of view that were that photograph's."""
-    note = _place(ledger, record).release()
-    ledger.put(
-        Record(Source(record.source.name, record.source.image), record.requested, record.home, note=note)
-    )
-
-
-def _place(ledger: Ledger, record: Record) -> StoredMask:
-    return StoredMask(ledger.folder, record.source.name, record.automatic)
+    note = StoredMask.of(ledger.folder, record).release()
+    source = Source(record.source.name, record.source.image)
+    ledger.put(Record(source, record.requested, record.home, note=note))

@@ -148,6 +148,11 @@ class Record:
         return self.files["image"].content if "image" in self.files else None
 
     @property
+    def photograph_key(self) -> str | None:
+        """The digest of the pixels that its mask was made from."""
+        return self.automatic.photograph if self.automatic else None
+
+    @property
     def rank(self) -> float:
         """A number that sorts the worst first: failures, then by Dice, by confidence, and by quality."""
         if self.outcome.status != Status.OK or self.automatic is None:
@@ -163,8 +168,11 @@ class Record:
             "file": source.name,
             "status": outcome.status.value,
             "message": outcome.message,
+            "source": source.image,
+            "truth": source.truth,
+            "fov": source.fov,
+            "side": outcome.side,
         }
-        cells |= {"source": source.image, "truth": source.truth, "fov": source.fov, "side": outcome.side}
         if outcome.has_mask and self.automatic is not None:
             findings = self.automatic.findings
             cells |= asdict(findings) | {"poor_quality": is_poor(findings.confidence, findings.quality)}
@@ -178,10 +186,8 @@ class Record:
     def from_json(cls, text: str) -> "Record":
         stored = json.loads(text)
         automatic, outcome = stored["automatic"], stored["outcome"]
-        stored["source"], stored["requested"] = (
-            Source(**stored["source"]),
-            RequestedFigures(**stored["requested"]),
-        )
+        stored["source"] = Source(**stored["source"])
+        stored["requested"] = RequestedFigures(**stored["requested"])
         stored["found_in"] = FoundIn(**stored.get("found_in", {}))
         stored["files"] = {role: FileState(**state) for role, state in stored["files"].items()}
         stored["outcome"] = Outcome(**outcome | {"status": Status(outcome["status"])})

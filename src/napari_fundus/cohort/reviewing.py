@@ -14,10 +14,9 @@ from ..vessels.pipeline import segment
 from .fingerprints import FileState, digest
 from .folder import Folder
 from .grades import Grade
-from .job import stored_eye
 from .ledger import Ledger
 from .records import Record
-from .stored_eyes import edited_classes
+from .stored_eyes import Painting, edited_classes, stored_eye
 from .stored_masks import StoredMask
 
 
@@ -82,15 +81,12 @@ def read_case(folder: Folder, record: Record) -> Case:
         read_mask(path, photograph) if path and Path(path).exists() else None
         for path in (source.fov, source.truth)
     )
-    if automatic.photograph != digest(photograph.image) and automatic.photograph != digest(
-        photograph.image, fov
-    ):
+    if all(automatic.photograph != digest(photograph.image, one) for one in (None, fov)):
         raise ValueError(f"{source.name} has changed since its mask was made: segment the folder again.")
     region = find_field(photograph.image).mask if fov is None else fov
     labels, grade = read_labels(folder.mask(source.name), photograph), Grade.read(folder.grade(source.name))
-    is_edited = not StoredMask(folder, source.name, automatic).is_ours(labels)
-    classes = edited_classes(folder, source.name, photograph)
-    eye = stored_eye(folder, record, photograph, region, labels, is_edited, classes, grade)
-    eye = eye.completed() if record.requested.measure else eye
+    is_edited = not StoredMask.of(folder, record).is_ours(labels)
+    painting = Painting(labels, is_edited, edited_classes(folder, source.name, photograph))
+    eye = stored_eye(folder, record, photograph, region, painting, grade)
     fitting = truth if truth is not None and truth.shape == region.shape else None
     return Case(folder, record, eye, labels, fitting, grade, seen)

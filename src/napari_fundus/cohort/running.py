@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import closing
 from dataclasses import replace
 from itertools import chain
-from typing import Any, Unpack
+from typing import Unpack
 
 from ..core.progress import Progress, quietly
 from ..core.types import PathLike
@@ -19,9 +19,10 @@ from ..files.writing import PARTIAL
 from ..vessels.settings import Changes, SettingsLike, including, resolve
 from .folder import Folder
 from .job import Job, run
-from .joining import Join, join_table
+from .joining import join_table
 from .ledger import Ledger
-from .locating import found_in, known_by_its_own_pixels
+from .locating import known_by_its_own_pixels
+from .planning import earlier_requests, revised, top_folder, with_table_row
 from .publishing import publish
 from .reconciling import reconcile
 from .records import Record, RequestedFigures, Status
@@ -76,7 +77,7 @@ def segment_files(
 
     with Ledger.open(Folder.read_or_start(absolute(out), settings).path) as ledger:
         folder = ledger.folder.making(settings, redo)
-        earlier = _earlier_requests(ledger)
+        earlier = earlier_requests(ledger)
         reconcile(ledger, sources, may_replace=redo)
         if folder != ledger.folder:
             folder.describe()
@@ -84,14 +85,12 @@ def segment_files(
 
         def planned(source: Source) -> Record:
             """Keep the masks and the figures of an earlier run, where this one does not speak of them."""
-            usual = earlier.get(_top(source), earlier.get(None, RequestedFigures()))
-            old = ledger.get(source.name) or Record(
-                source, replace(usual, expects_truth=False), str(folder.path)
-            )
+            usual = earlier.get(top_folder(source), earlier.get(None, RequestedFigures()))
+            old = ledger.get(source.name) or Record(source, usual, str(folder.path))
             source = replace(source, truth=source.truth if truth else old.source.truth)
             source = replace(source, fov=source.fov if fov else old.source.fov)
-            old = _joined(known_by_its_own_pixels(old, source), join)
-            return _revised(old, source, _merged(old.requested, asked), folder)
+            old = with_table_row(known_by_its_own_pixels(old, source), join)
+            return revised(old, source, asked, folder)
 
         # The folder's other photographs are remade too, where they can be reached.
         names = {source.name for source in sources}
@@ -100,9 +99,8 @@ def segment_files(
         cohort = _carry_out(ledger, records, len(sources) + len(others), True, workers, scheduler, progress)
     given = [name for name, pattern in [("truth", truth), ("fov", fov)] if pattern]
     unpaired = Counter(name for source in sources for name in given if getattr(source, name) is None)
-    return replace(
-        cohort, passed_over=passed_over, unpaired=unpaired, mismatches=join.remarks if join else ()
-    )
+    mismatches = join.remarks if join else ()
+    return replace(cohort, passed_over=passed_over, unpaired=unpaired, mismatches=mismatches)
 
 
 def measure_folder(
@@ -128,70 +126,11 @@ def measure_folder(
 
         def planned(old: Record) -> Record:
             asked = replace(old.requested, measure=True, pixel_size_um=pixel_size_um, ruler=ruler)
-            return _revised(_joined(old, join), old.source, _merged(old.requested, asked), ledger.folder)
+            return revised(with_table_row(old, join), old.source, asked, ledger.folder)
 
         records = map(planned, filter(None, (ledger.get(source.name) for source in sources)))
         cohort = _carry_out(ledger, records, len(sources), False, workers, None, progress)
     return replace(cohort, mismatches=join.remarks if join else ())
-
-
-def _joined(record: Record, join: Join | None) -> Record:
-    """Give a record its row of a new table, in place of any earlier one's. Another pixel size unsettles its figures."""
-    if join is None:
-        return record
-    size, cells = join.pixel_sizes.get(record.source.name), join.cells.get(record.source.name, {})
-    is_settled = record.is_settled and size == record.own_pixel_size_um
-    return replace(record, cells=cells, own_pixel_size_um=size, is_settled=is_settled)
-
-
-def _top(source: Source) -> str:
-    """Return the name of the folder that an input was found through, which is empty for a single file."""
-    return source.name.partition("/")[0] if "/" in source.name else ""
-
-
-def _earlier_requests(ledger: Ledger) -> dict[str | None, RequestedFigures]:
-    """Return what a new input inherits: by the folder that it is found through, and else (None) from them all.
-
-    A pixel size or a ruler is handed on only by inputs that agree on it, since they may come from several cameras.
-    """
-    seen: dict[str | None, set[RequestedFigures]] = {}
-    for record in ledger.records():
-        for group in (_top(record.source), None) if record.automatic else ():
-            seen.setdefault(group, set()).add(record.requested)
-
-    def agreed(requests: set[RequestedFigures], name: str) -> Any:
-        values = {getattr(one, name) for one in requests}
-        return values.pop() if len(values) == 1 else None
-
-    return {
-        group: RequestedFigures(
-            measure=any(one.measure for one in requests),
-            pixel_size_um=agreed(requests, "pixel_size_um"),
-            ruler=agreed(requests, "ruler"),
-        )
-        for group, requests in seen.items()
-    }
-
-
-def _merged(old: RequestedFigures, new: RequestedFigures) -> RequestedFigures:
-    return replace(
-        new,
-        measure=new.measure or old.measure,
-        pixel_size_um=None if new.ruler else new.pixel_size_um or old.pixel_size_um,
-        ruler=None if new.pixel_size_um else new.ruler or old.ruler,
-        expects_truth=new.expects_truth or old.expects_truth,
-    )
-
-
-def _revised(old: Record, source: Source, requested: RequestedFigures, folder: Folder) -> Record:
-    """Return the record with this source and these figures. Other paths alone leave its outcome good."""
-    is_settled = (
-        old.is_settled and requested == old.requested and (source.truth is None) == (old.source.truth is None)
-    )
-    new = replace(old, source=source, requested=requested, is_settled=is_settled, is_listed=True)
-    if not os.path.exists(source.image):
-        return new
-    return replace(new, home=str(folder.path), found_in=found_in(source))
 
 
 def _while_away(job: Job) -> Record:
@@ -202,9 +141,8 @@ def _while_away(job: Job) -> Record:
     if record.is_settled and is_as_left and automatic and automatic.recipe == job.folder.recipe.key:
         return record
     message = f"{record.source.image} cannot be reached, so this row is not up to date: plug its drive in."
-    return replace(
-        record, outcome=replace(record.outcome, status=Status.ERROR, message=message), is_settled=False
-    )
+    outcome = replace(record.outcome, status=Status.ERROR, message=message)
+    return replace(record, outcome=outcome, is_settled=False)
 
 
 def _carry_out(

@@ -75,13 +75,13 @@ def save_edit(case: Case, edit: Edit) -> Case:
         "grade": edit.grade and edit.grade.encoded(),
     }
     # The edit is safe on the shelf first, since another run may hold the folder.
-    before = StoredMask(case.folder, case.record.source.name, case.record.automatic)
+    before = StoredMask.of(case.folder, case.record)
     shelved = {role: before.on_shelf(role, "unsaved-") for role, data in files.items() if data}
     for role, path in shelved.items():
         write_atomically(path, files[role] or b"", durable=True)
 
     with _holding(case, f"the edit is kept in {before.shelf}") as (ledger, record):
-        place = StoredMask(ledger.folder, record.source.name, record.automatic)
+        place = StoredMask.of(ledger.folder, record)
         theirs = [role for role in case.seen if _is_anothers(place, role, case, shelved.get(role))]
         keep = [role for role in shelved if role in theirs or _would_be_lost(place, role, edit)]
         kept = [_kept_copy(place.folder, place.folder.editable(place.name)[role]) for role in keep]
@@ -90,17 +90,13 @@ def save_edit(case: Case, edit: Edit) -> Case:
             place.keep_automatic()
         for role, path in shelved.items():
             place.take(path, role)
-        grade = replace(
-            edit.grade or saved, clashes=saved.clashes + [_clash(edit.grader, kept)] * bool(theirs)
-        )
+        new_clashes = [_clash(edit.grader, kept)] if theirs else []
+        grade = replace(edit.grade or saved, clashes=saved.clashes + new_clashes)
         if grade.clashes:
             write_atomically(place.folder.grade(place.name), grade.encoded(), durable=True)
-        is_painted = edit.labels is not None or edit.classes is not None
-        outcome = (
-            replace(record.outcome, edited=True, message=STALE, is_remarkable=True)
-            if is_painted
-            else record.outcome
-        )
+        outcome = record.outcome
+        if edit.labels is not None or edit.classes is not None:
+            outcome = replace(outcome, edited=True, message=STALE, is_remarkable=True)
         ledger.put(record := replace(record, verdict=grade.cells(), outcome=outcome, is_settled=False))
         seen = graders_files(place.folder, place.name, case.seen)
     return replace(edit.applied_to(case), record=record, grade=grade, seen=seen)
@@ -119,7 +115,7 @@ def revert(case: Case) -> Record:
     """Go back to the automatic mask, classes and landmarks. The edits stay beside them, under other names."""
     with _holding(case, "there is nothing to go back to") as (ledger, record):
         folder, name = ledger.folder, record.source.name
-        place, grade = StoredMask(folder, name, record.automatic), Grade.read(folder.grade(name))
+        place, grade = StoredMask.of(folder, record), Grade.read(folder.grade(name))
         can_segment = folder.recipe.key == Recipe.today(folder.settings).key
         if place.is_edit("mask") and not (can_segment or folder.automatic(name).exists()):
             raise ValueError("Its automatic mask was made by other weights, and is gone: use Redo all first.")
@@ -139,13 +135,10 @@ def revert(case: Case) -> Record:
 def _holding(case: Case, otherwise: str) -> Iterator[tuple[Ledger, Record]]:
     """Hold a case's folder, and find its record. A run may have renamed its photograph, or replaced it."""
     with Ledger.open(case.folder.path, PATIENCE) as ledger:
-        known = case.record.automatic and case.record.automatic.photograph
-        named = ledger.get(case.record.source.name)
-        if not (named and named.automatic and named.automatic.photograph == known):
+        known, named = case.record.photograph_key, ledger.get(case.record.source.name)
+        if not (named and named.automatic and named.photograph_key == known):
             keys, everyone = (digest(case.eye.image), known), chain(filter(None, [named]), ledger.records())
-            named = next(
-                (one for one in everyone if one.automatic and one.automatic.photograph in keys), None
-            )
+            named = next((one for one in everyone if one.automatic and one.photograph_key in keys), None)
         if named is None:
             raise LeftTheFolderError(f"Its photograph has left the folder, so {otherwise}.")
         yield ledger, named

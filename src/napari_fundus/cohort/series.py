@@ -64,9 +64,8 @@ def _by_side(participant: str, records: list[Record]) -> Iterator[Series]:
     for side, some in sides.items():
         visits = sorted({visit_of(one) for one in some})
         if (earliest := earliest_of(visits)) is None:
-            problem = (
-                f"Cannot tell which of {', '.join(visits)} came first: give numbers, or dates as 2024-03-01."
-            )
+            names = ", ".join(visits)
+            problem = f"Cannot tell which of {names} came first: give numbers, or dates as 2024-03-01."
             yield Series(participant, side, None, some, problem)
             continue
         candidates = (one for one in some if visit_of(one) == earliest)

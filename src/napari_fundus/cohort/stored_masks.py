@@ -11,7 +11,7 @@ from ..files.masks import encode_labels, is_black_and_white, read_labels, remark
 from ..files.writing import unused_path, write_atomically
 from .fingerprints import labels_digest
 from .folder import KEPT, Folder
-from .records import AutomaticMask
+from .records import AutomaticMask, Record
 from .stored_eyes import edited_classes
 
 
@@ -22,6 +22,10 @@ class StoredMask:
     folder: Folder
     name: str
     automatic: AutomaticMask | None
+
+    @classmethod
+    def of(cls, folder: Folder, record: Record) -> "StoredMask":
+        return cls(folder, record.source.name, record.automatic)
 
     @property
     def path(self) -> Path:
@@ -92,10 +96,10 @@ class StoredMask:
             elif os.path.exists(path):
                 path.unlink()
         self._drop_empty_folders()
+        if not kept:
+            return ""
         where = " and ".join(path.relative_to(self.folder.path).as_posix() for path in kept)
-        return (
-            f"The input has changed. The edit of the earlier photograph is kept as {where}." if kept else ""
-        )
+        return f"The input has changed. The edit of the earlier photograph is kept as {where}."
 
     def take_back(self, *photograph_keys: str) -> bool:
         """Put this photograph's newest kept edits in the places that are free. Tell whether a mask was among them."""

@@ -56,14 +56,10 @@ class Cohort:
 
     def __repr__(self) -> str:
         counts = ", ".join(f"{count} {status}" for status, count in self.counts.items())
-        lines = [
-            f"{counts}{f' ({self.reused} done before)' if self.reused else ''}.",
-            *self.problems,
-            *self.mismatches,
-        ]
-        lines += [
-            f"No {kind} mask pairs with {count} of the inputs." for kind, count in self.unpaired.items()
-        ]
+        reused = f" ({self.reused} done before)" if self.reused else ""
+        lines = [f"{counts}{reused}.", *self.problems, *self.mismatches]
+        for kind, count in self.unpaired.items():
+            lines.append(f"No {kind} mask pairs with {count} of the inputs.")
         if self.remarks:
             lines.append(f"Read the message column: {self.remarks} of the rows that are ok have one.")
         if self.passed_over:
@@ -94,16 +90,16 @@ class Tally:
             self._problems.append(f"{record.source.name}: {outcome.message}")
         if region := outcome.scores.get("region"):
             self._regions[region] += 1
-            for name in filter(outcome.scores.__contains__, (*SCORES, *CLASS_SCORES)):
-                self._scores[region, name] += (
-                    [] if math.isnan(outcome.scores[name]) else [outcome.scores[name]]
-                )
+            for name in (*SCORES, *CLASS_SCORES):
+                if name in outcome.scores:
+                    self._scores[region, name].append(outcome.scores[name])
 
     def cohort(self, folder: Path) -> Cohort:
-        region, scored = (
-            self._regions.most_common(1)[0] if self._regions else (None, 0)
-        )  # Runs may differ in it.
-        means = {
-            name: fmean(some or [math.nan]) for (where, name), some in self._scores.items() if where == region
-        }
+        # Runs may have scored different regions, whose means must not be pooled.
+        region, scored = self._regions.most_common(1)[0] if self._regions else (None, 0)
+        means = {name: _mean(some) for (where, name), some in self._scores.items() if where == region}
         return Cohort(folder, self.counts, self.reused, means, scored, region, self._problems, self._remarks)
+
+
+def _mean(scores: list[float]) -> float:
+    return fmean([one for one in scores if not math.isnan(one)] or [math.nan])
