@@ -1,10 +1,10 @@
 """The command line: arguments in, calls out."""
 
-import inspect
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import wraps
+from inspect import Parameter, Signature, signature
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -20,10 +20,12 @@ from .vessels.settings import RULES, Settings, resolve
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 
+TRUTH_HELP = "A folder or a quoted glob of true masks, paired by name."
+
 Paths = Annotated[
     list[Path], Argument(help="Photographs, and folders to search for them.", show_default=False)
 ]
-Truth = Annotated[Path | None, Option(help="A folder or a quoted glob of true masks, paired by name.")]
+Truth = Annotated[Path | None, Option(help=TRUTH_HELP)]
 Fov = Annotated[Path | None, Option(help="A folder or a quoted glob of field-of-view masks, paired by name.")]
 Workers = Annotated[int | None, Option(help="Number of processes.", show_default="one per core")]
 Scheduler = Annotated[str | None, Option(help="The address of a Dask scheduler that shares these files.")]
@@ -43,43 +45,50 @@ def command(
     """Register a command. With `start`, its `settings` come from that, a file, and a flag for each setting."""
 
     def register(function: Callable[..., None]) -> None:
-        names = [name for name in RULES if name not in but] if start else []
+        flags = {name: _flag(name, start) for name in RULES if name not in but} if start else {}
 
         @wraps(function)
         def run(**arguments: Any) -> None:
-            try:
+            with _exiting_on_errors():
                 if start:
-                    flags = {name: value for name in names if (value := arguments.pop(name)) is not None}
-                    arguments["settings"] = resolve(arguments["settings"], flags, start)
+                    given = {name: value for name in flags if (value := arguments.pop(name)) is not None}
+                    arguments["settings"] = resolve(arguments["settings"], given, start)
                 function(**arguments)
-            except (ValueError, OSError) as error:
-                typer.echo(f"Error: {explain(error)}", err=True)
-                raise typer.Exit(2) from error
-            except KeyboardInterrupt:
-                typer.echo("Stopped.", err=True)
-                raise typer.Exit(130) from None
 
-        own = [one for one in inspect.signature(function).parameters.values() if one.name != "settings"]
-        added = {"settings": SettingsFile} | {name: _flag(name, start) for name in names} if start else {}
-        own += [
-            inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=kind)
-            for name, kind in added.items()
-        ]
-        run.__signature__ = inspect.Signature(own)  # type: ignore[attr-defined]
-        run.__annotations__ = {one.name: one.annotation for one in own}
+        if start:
+            _add_options(run, {"settings": SettingsFile} | flags)
         app.command()(run)
 
     return register
 
 
-def _flag(name: str, start: Settings | None) -> object:
+def _add_options(function: Callable[..., None], options: dict[str, object]) -> None:
+    """Give a function more keywords, each with its annotation, where typer looks for them."""
+    parameters = [one for one in signature(function).parameters.values() if one.name not in options]
+    for name, kind in options.items():
+        parameters.append(Parameter(name, Parameter.KEYWORD_ONLY, default=None, annotation=kind))
+    function.__signature__ = Signature(parameters)  # type: ignore[attr-defined]
+    function.__annotations__ = {one.name: one.annotation for one in parameters}
+
+
+def _flag(name: str, start: Settings) -> object:
     rule, default = RULES[name], getattr(start, name)
     kind = str if rule.choices else int if rule.whole else float
     text = f"{rule.help} One of {', '.join(rule.choices)}." if rule.choices else rule.help
-    return Annotated[
-        kind | None,
-        Option(help=text, show_default=default is not None and str(default), rich_help_panel="Settings"),
-    ]
+    option = Option(help=text, show_default=default is not None and str(default), rich_help_panel="Settings")
+    return Annotated[kind | None, option]
+
+
+@contextmanager
+def _exiting_on_errors() -> Iterator[None]:
+    try:
+        yield
+    except (ValueError, OSError) as error:
+        typer.echo(f"Error: {explain(error)}", err=True)
+        raise typer.Exit(2) from error
+    except KeyboardInterrupt:
+        typer.echo("Stopped.", err=True)
+        raise typer.Exit(130) from None
 
 
 @contextmanager
@@ -240,13 +249,8 @@ def compare(
 
     check_free(out)
     with _progress("Comparing") as progress:
-        study = nf.compare_optimizers(
-            nf.find_images(paths, truth, fov),
-            runs=runs,
-            settings=settings,
-            workers=workers,
-            progress=progress,
-        )
+        found = nf.find_images(paths, truth, fov)
+        study = nf.compare_optimizers(found, runs=runs, settings=settings, workers=workers, progress=progress)
     with _progress("Drawing") as progress:
         nf.write_study(study, out, report, progress)
     _say(f"{study}\nWrote {out / 'report.html' if report else out}")
@@ -255,7 +259,7 @@ def compare(
 @command(Settings(), but=("optimizer",))
 def calibrate(
     paths: Paths,
-    truth: Annotated[Path, Option(help="A folder or a quoted glob of true masks, paired by name.")],
+    truth: Annotated[Path, Option(help=TRUTH_HELP)],
     out: Annotated[Path, Option(help="The settings file to write.")],
     fov: Fov = None,
     optimizer: Annotated[str, Option(help="What searches the settings: qio, sca or aoa.")] = "qio",
@@ -266,10 +270,8 @@ def calibrate(
     if out.exists():
         raise ValueError(f"{out} exists already: choose another name, or remove it.")
     with _progress("Calibrating") as progress:
-        found = nf.calibrate(
-            nf.find_images(paths, truth, fov), optimizer=optimizer, settings=settings, progress=progress
-        )
+        images = nf.find_images(paths, truth, fov)
+        found = nf.calibrate(images, optimizer=optimizer, settings=settings, progress=progress)
     write_atomically(out, found.settings.to_json().encode(), durable=True)
-    _say(
-        f"{found}\nBest Dice after each cycle: {' '.join(f'{dice:.3f}' for dice in found.curve)}\nWrote {out}"
-    )
+    curve = " ".join(f"{dice:.3f}" for dice in found.curve)
+    _say(f"{found}\nBest Dice after each cycle: {curve}\nWrote {out}")
