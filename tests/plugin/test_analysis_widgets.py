@@ -76,6 +76,15 @@ def test_calibrate(viewer, small_phantoms, dock, click, tmp_path):
     assert dock("Segment").form.get() == nf.Settings.load(tmp_path / "s.json") == expected.settings
 
 
+def test_calibrate_learns_from_a_layer_of_arteries_and_veins(viewer, small_phantoms, dock, click):
+    image, _ = small_phantoms[0]
+    eye = nf.analyze(image, threshold_shift=5)
+    layer, widget = nf.show(eye, viewer), dock("Calibrate")
+    assert widget.truth.value is layer
+    click(widget)
+    assert widget.found.settings == nf.calibrate([image], [eye.vessels], settings=eye.settings).settings
+
+
 def test_compare(viewer, image, dock, click, tmp_path, qtbot):
     widget = dock("Compare optimisers")
     widget.runs.value = 3

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from magicgui.widgets import ComboBox
 from napari import Viewer
+from napari.layers import Layer
 
 from ...core.photographs import Photograph
 from ...core.placed_masks import PlacedMask
@@ -17,6 +18,7 @@ from ...files.writing import write_atomically
 from ...optimizers import OPTIMIZERS
 from ...study.plots import plot_calibration
 from ..choices import LayerChoice, is_ours, is_truth, photograph_menu, region_menu, required, vessels_menu
+from ..eye_layers import binding_of
 from ..forms import SettingsForm, ask_where_to_save
 from ..masks import mask_of, region_of
 from ..panels import Panel, lay_out
@@ -85,8 +87,7 @@ class Calibrate(Panel):
         """Return what tells the chosen picture from others, and its layers."""
         image, truth = required(self.image.value, "Image"), required(self.truth.value, "Labels")
         masks = mask_of(self.viewer, truth, "truth", image), region_of(self.viewer, self.region.value, image)
-        shift = truth.metadata["settings"]["threshold_shift"] if is_ours(truth) else 0
-        layers = LabelledLayers(image.name, later_photograph(self.viewer, image), *masks, shift)
+        layers = LabelledLayers(image.name, later_photograph(self.viewer, image), *masks, _shift_of(truth))
         return (image.unique_id, shown_index(self.viewer, image)), layers
 
     def _add(self) -> None:
@@ -102,3 +103,10 @@ class Calibrate(Panel):
         widget.form.set(self.found.settings)
         dock.show()
         dock.raise_()
+
+
+def _shift_of(labels: Layer) -> int:
+    """Return the threshold shift that one of our layers of vessels was made with, and 0 for any other layer."""
+    if binding := binding_of(labels):
+        return (binding.eye.segmentation or binding.eye).settings.threshold_shift
+    return int(labels.metadata["settings"]["threshold_shift"]) if is_ours(labels) else 0
