@@ -105,20 +105,16 @@ def visit_menu(label: str, tooltip: str) -> dict[str, Any]:
 
 def vessels_menu(label: str, tooltip: str, *likely: Test, blank: str = "choose a layer") -> dict[str, Any]:
     def fit(layer: Layer) -> bool:
-        return isinstance(layer, Labels | Image) and (role_of(layer) or VESSELS).endswith(
-            (VESSELS, TRUTH, CLASSES)
-        )
+        role = role_of(layer) or VESSELS
+        return isinstance(layer, Labels | Image) and role.endswith((VESSELS, TRUTH, CLASSES))
 
     return _menu(label, tooltip, fit, blank, *likely or (is_ours, is_truth))
 
 
 def region_menu(label: str, tooltip: str, blank: str, *likely: Test) -> dict[str, Any]:
     def fit(layer: Layer) -> bool:
-        return (
-            (isinstance(layer, Shapes) and role_of(layer) is None)
-            or role_of(layer) == FIELD
-            or _is_users_mask(layer)
-        )
+        is_drawn = isinstance(layer, Shapes) and role_of(layer) is None
+        return is_drawn or role_of(layer) == FIELD or _is_users_mask(layer)
 
     return _menu(label, tooltip, fit, blank, *likely)
 

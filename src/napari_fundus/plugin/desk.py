@@ -5,6 +5,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from napari import Viewer
 from napari.utils.notifications import show_error, show_warning
@@ -43,13 +44,8 @@ class Desk(QObject):
         on_eye: Callable[[], object],
     ) -> None:
         super().__init__(owner)
-        self._viewer, self._owner, self._runner, self._on_record, self._on_eye = (
-            viewer,
-            owner,
-            runner,
-            on_record,
-            on_eye,
-        )
+        self._viewer, self._owner, self._runner = viewer, owner, runner
+        self._on_record, self._on_eye = on_record, on_eye
         self.layers: CaseLayers | None = None
         self.grade, self.grader = Grade(), ""
         # One thread takes turns at the folder's records, and another loads ahead.
@@ -67,11 +63,7 @@ class Desk(QObject):
         looking.start(LOOK_EVERY)
         # Edits must outlive their layer, the window and the program.
         listen(owner, viewer.layers.events.removing, lambda _: self._runner.attempt(self._rescue))
-        listen(
-            owner,
-            viewer.layers.events.inserted,
-            lambda event: self.layers.listen_to(event.value) if self.layers else None,
-        )
+        listen(owner, viewer.layers.events.inserted, self._on_new_layer)
         viewer.window._qt_window.installEventFilter(self)  # napari has no public way to keep its window open.
         owner.installEventFilter(self)
 
@@ -86,7 +78,9 @@ class Desk(QObject):
     async def open(self, folder: Folder, record: Record, then: Record | None) -> None:
         """Save the open eye, show another, and start to load the one that is likely to follow."""
         await self.save(redo=False)
-        left, (name, ahead), self._ahead = self.layers and self.layers.case, self._ahead or ("", None), None
+        left = self.layers and self.layers.case
+        name, ahead = self._ahead or ("", None)
+        self._ahead = None
         case = None
         if ahead is not None and name == record.source.name:
             case = ahead.result() if ahead.done() else await InBackground(lambda _: ahead.result())
@@ -136,7 +130,7 @@ class Desk(QObject):
         """Save, and wait until the folder's tables are up to date."""
         await self.save()
         if self._redoing:
-            await InBackground(lambda _: self._clerk.submit(int).result())
+            await InBackground(lambda _: self._clerk.submit(lambda: None).result())  # Last in its queue.
         self._look()
 
     def close(self) -> None:
@@ -169,6 +163,10 @@ class Desk(QObject):
             layers = CaseLayers(self._viewer, case, self.changed, lambda: self._runner.attempt(self._rescue))
         self.layers, self.grade = layers, case.grade
         self._on_eye()
+
+    def _on_new_layer(self, event: Any) -> None:
+        if self.layers is not None:
+            self.layers.listen_to(event.value)
 
     def _rescue(self) -> None:
         if self.is_edited():

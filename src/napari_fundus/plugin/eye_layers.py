@@ -19,6 +19,7 @@ from .outputs import colours, publish, update
 from .placement import frame_shape, spacing_of
 
 CLASSES, DISC, FOVEA, ZONES = "arteries and veins", "disc", "fovea", "zones"
+EDITABLE = "classes", "disc", "fovea"  # As a snapshot names them.
 CLEAR = "#00000000"
 SQUARE = np.array([[-1, -1], [-1, 1], [1, 1], [1, -1]])
 # What a layer of classes needs, whoever adds it.
@@ -47,23 +48,16 @@ class Snapshot:
 
     @classmethod
     def of(cls, eye: Eye, mask: Mask | None = None) -> "Snapshot":
-        return cls(
-            eye.classes,
-            eye.disc.outline if eye.disc else None,
-            np.array(eye.fovea) if eye.fovea else None,
-            mask,
-        )
+        disc, fovea = eye.disc.outline if eye.disc else None, np.array(eye.fovea) if eye.fovea else None
+        return cls(eye.classes, disc, fovea, mask)
 
     def differs(self, other: "Snapshot", name: str) -> bool:
         ours, theirs = getattr(self, name), getattr(other, name)
         if ours is None or theirs is None or ours.shape != theirs.shape:
             return ours is not theirs
-        # Layers keep their points to single precision.
-        return not (
-            np.allclose(ours, theirs, rtol=0, atol=0.01)
-            if ours.dtype.kind == "f"
-            else np.array_equal(ours, theirs)
-        )
+        if ours.dtype.kind == "f":  # Layers keep their points to single precision.
+            return not np.allclose(ours, theirs, rtol=0, atol=0.01)
+        return not np.array_equal(ours, theirs)
 
     def edits_since(self, before: "Snapshot") -> dict[str, Any]:
         edits = {name: getattr(self, name) for name in ("disc", "fovea") if self.differs(before, name)}
@@ -114,7 +108,7 @@ class EyeLayers:
     def start_with(self, eye: Eye) -> None:
         """Show another eye, in place of whatever the layers hold."""
         self.followed = None
-        self._draw(eye, Snapshot.of(eye), ("classes", "disc", "fovea"))
+        self._draw(eye, Snapshot.of(eye), EDITABLE)
 
     def follow(self, layer: Layer | None, wholly: bool = False) -> None:
         """Carry over the edits of a plain layer of vessels. `wholly` takes all that it differs in for an edit."""
@@ -125,7 +119,6 @@ class EyeLayers:
         """Take the layers as they are now, and return the slow work of making an eye of them."""
         eye, before, now = self.eye, self._shown, self._snapshot()
         spacing = spacing_of(self.classes) or eye.photograph.spacing
-
         result = self.followed.metadata.get("result") if self.followed else None
 
         def work() -> tuple[Eye, Snapshot]:
@@ -144,16 +137,12 @@ class EyeLayers:
     def is_edited(self) -> bool:
         """Tell whether a layer has changed since the last `show`."""
         now = self._snapshot(copy=False)
-        return any(now.differs(self._shown, name) for name in ("classes", "disc", "fovea", "mask"))
+        return any(now.differs(self._shown, name) for name in (*EDITABLE, "mask"))
 
     def show(self, eye: Eye, read: Snapshot) -> None:
         """Show the parts that were found again after `read` was taken, but not over any newer edit."""
         now, new = self._snapshot(copy=False), Snapshot.of(eye, read.mask)
-        found = [
-            name
-            for name in ("classes", "disc", "fovea")
-            if new.differs(read, name) and not now.differs(read, name)
-        ]
+        found = [name for name in EDITABLE if new.differs(read, name) and not now.differs(read, name)]
         self._draw(eye, replace(read, **{name: getattr(new, name) for name in found}), found)
 
     def _draw(self, eye: Eye, shown: Snapshot, names: Collection[str]) -> None:
@@ -166,34 +155,22 @@ class EyeLayers:
         if "disc" in names:
             update(self.disc, eye.disc.outline[None] if eye.disc else np.empty((0, 4, 2)), "polygon")
         if not is_same_disc:
-            boxes = (
-                [eye.disc.centre + SQUARE * radius * eye.disc.diameter for radius in ZONE_RADII]
-                if eye.disc
-                else []
-            )
+            disc = eye.disc
+            boxes = [disc.centre + SQUARE * radius * disc.diameter for radius in ZONE_RADII] if disc else []
             update(self.zones, np.reshape(boxes, (-1, 4, 2)), "ellipse")
 
     def _snapshot(self, copy: bool = True) -> Snapshot:
         """Read the layers. Of several discs or foveas, the newest counts."""
-        shapes = [
-            (one, kind)
-            for one, kind in zip(self.disc.data, self.disc.shape_type, strict=True)
-            if kind not in ("line", "path")
-        ]
-        disc = next(
-            (
-                ellipse_in(one) if kind == "ellipse" else np.array(one, float)
-                for one, kind in reversed(shapes)
-            ),
-            None,
-        )
         fovea = np.array(self.fovea.data[-1], float) if len(self.fovea.data) else None
-        return Snapshot(np.array(self.classes.data, copy=copy or None), disc, fovea, self._mask())
+        return Snapshot(np.array(self.classes.data, copy=copy or None), self._outline(), fovea, self._mask())
+
+    def _outline(self) -> Points | None:
+        for corners, kind in zip(self.disc.data[::-1], self.disc.shape_type[::-1], strict=True):
+            if kind not in ("line", "path"):
+                return ellipse_in(corners) if kind == "ellipse" else np.array(corners, float)
+        return None
 
     def _mask(self) -> Mask | None:
-        layer = self.followed
-        return (
-            None
-            if layer is None
-            else mask_of(self.viewer, layer, "mask", self.source).read(self.eye.photograph)
-        )
+        if self.followed is None:
+            return None
+        return mask_of(self.viewer, self.followed, "mask", self.source).read(self.eye.photograph)

@@ -35,15 +35,11 @@ def read_layers(path: str | list[str]) -> list[LayerData]:
 def write_labels(path: str, data: Any, attributes: dict[str, Any]) -> list[str]:
     """Save a Labels layer as PNG, to be turned by viewers as its photograph is. Classes are saved in colours."""
     metadata = attributes.get("metadata", {})
-    result, labels = (
-        metadata.get("eye", metadata.get("result")),
-        np.asarray(data[0] if attributes.get("multiscale") else data),
-    )
+    result = metadata.get("eye", metadata.get("result"))
+    labels = np.asarray(data[0] if attributes.get("multiscale") else data)
     orientation = result.photograph.orientation if isinstance(result, HasPhotograph) else 1
-    return [
-        str(one)
-        for one in masks.write_stack(Path(path), labels, orientation, bool(metadata.get("holds_classes")))
-    ]
+    written = masks.write_stack(Path(path), labels, orientation, bool(metadata.get("holds_classes")))
+    return [str(one) for one in written]
 
 
 def retina_sample() -> list[LayerData]:

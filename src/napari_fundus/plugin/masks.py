@@ -39,9 +39,8 @@ def mask_of(viewer: Viewer | None, layer: Layer, name: str, on: Layer, index: In
     is_alike = sorted(frame_shape(layer)) == sorted(frame_shape(on)) or has_a_unit(layer) != has_a_unit(on)
     if is_alike and is_only_scaled(layer) and is_only_scaled(on):
         warp = np.eye(3)
-    return PlacedMask(
-        data.copy() if is_labels else data, name, is_labels, frame_shape(on), warp, holds_classes(layer)
-    )
+    data = data.copy() if is_labels else data
+    return PlacedMask(data, name, is_labels, frame_shape(on), warp, holds_classes(layer))
 
 
 def region_of(viewer: Viewer | None, layer: Layer | None, on: Layer, index: Index = ()) -> PlacedMask | None:

@@ -39,10 +39,8 @@ def lay_out(
 ) -> None:
     """Put more controls under a widget's own, then its button, then its results."""
     buttons = [row(runner.main_button, runner.cancel_button)] if has_button else []
-    column(
-        widget.native.layout(),
-        (*above, *buttons, runner.progress(with_cancel=not has_button), runner.outcome, *below),
-    )
+    progress = runner.progress(with_cancel=not has_button)
+    column(widget.native.layout(), (*above, *buttons, progress, runner.outcome, *below))
     align_labels(widget)
     widget.native.setMinimumWidth(WIDTH)
     widget.native_parent_changed.connect(lambda parent: runner.cancel() if parent is None else None)

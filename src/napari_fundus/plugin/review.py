@@ -43,34 +43,30 @@ class CaseLayers:
     ) -> None:
         self._viewer, self._on_change, self.case = viewer, on_change, case
         self._save_now = save_now
-        self.photograph = viewer.add_image(
-            case.eye.image, **image_options(case.eye.photograph, case.record.source.name)
-        )
+        options = image_options(case.eye.photograph, case.record.source.name)
+        self.photograph = viewer.add_image(case.eye.image, **options)
         self.parts = EyeLayers(viewer, self.photograph, case.eye) if "arteries" in case.eye.parts else None
-        self.mask = (
-            self.parts.classes if self.parts else show_mask(viewer, self.photograph, SAVED, case.labels)
-        )
-        self._own = [
-            self.mask,
-            *([self.parts.disc, self.parts.fovea, self.parts.zones] if self.parts else []),
-        ]
+        if self.parts:
+            self.mask = self.parts.classes
+            self._own = [self.mask, self.parts.disc, self.parts.fovea, self.parts.zones]
+        else:
+            self.mask = show_mask(viewer, self.photograph, SAVED, case.labels)
+            self._own = [self.mask]
         self._heard: set[object] = set()
         self._start(case)
         viewer.fit_to_view()
 
     def can_show(self, case: Case) -> bool:
         """Tell whether these layers are all still there, and of the kinds that a case needs."""
-        is_alike = case.eye.image.ndim == self.case.eye.image.ndim and ("arteries" in case.eye.parts) == bool(
-            self.parts
-        )
+        is_whole = "arteries" in case.eye.parts
+        is_alike = case.eye.image.ndim == self.case.eye.image.ndim and is_whole == bool(self.parts)
         return is_alike and all(layer in self._viewer.layers for layer in (self.photograph, *self._own))
 
     def show(self, case: Case) -> None:
         """Show another eye. Layers that were made from the last one go, unless the user has changed them."""
         spare = [find(self._viewer, self.photograph, role) for role in (TRUTH, *TRUNK_ROLES)]
-        self._remove(
-            [layer for layer in self._family() if layer not in (self.photograph, *self._own, *spare)]
-        )
+        kept = self.photograph, *self._own, *spare
+        self._remove([layer for layer in self._family() if layer not in kept])
         before, self.case, layer = self.case, case, self.photograph
         options = image_options(case.eye.photograph, case.record.source.name)
         layer.data, layer.metadata = case.eye.image, options["metadata"]
@@ -157,9 +153,8 @@ class CaseLayers:
             self.mask.metadata = provenance({(): case.eye.segmentation})
         if case.truth is not None or find(self._viewer, self.photograph, TRUTH):
             truth = np.zeros_like(case.eye.fov) if case.truth is None else case.truth
-            show_mask(
-                self._viewer, self.photograph, TRUTH, truth, colour=TRUTH_COLOUR, visible=False, select=False
-            )
+            look = {"colour": TRUTH_COLOUR, "visible": False, "select": False}
+            show_mask(self._viewer, self.photograph, TRUTH, truth, **look)
         if self.parts:
             draw_trunks(self._viewer, self.photograph, case.eye.measurements)
         for layer in self._family()[1:]:
@@ -185,7 +180,8 @@ class CaseLayers:
 
     def _take_up(self, layer: Layer) -> None:
         """Make a layer the one that counts. A plain one's vessels go into the layer of classes, if there is one."""
-        self._taken_up += [] if layer in self._taken_up else [layer]
+        if layer not in self._taken_up:
+            self._taken_up.append(layer)
         if layer is not self._painted and not (self.parts and layer is self.parts.followed):
             self._save_now()  # What was painted on the last one.
         if self.parts and binding_of(layer) is None:

@@ -65,9 +65,9 @@ class Tools(QObject):
         self.choice.value = OFF
         self.choice.native.layout().setContentsMargins(0, 0, 0, 0)
         self.choice.changed.connect(lambda: runner.attempt(self._take_up))
-        self.keys = Keys(
-            owner, {key: partial(self._toggle, tool) for tool, key in KEYS.items()}, self.put_down
-        )
+        self.keys = Keys(owner, {}, self.put_down)
+        for tool, key in KEYS.items():
+            self.keys.actions[key] = partial(self._toggle, tool)
         self._start: tuple[Labels, Point] | None = None
         self._in_hand, self._has_cursor = OFF, False
 
@@ -94,11 +94,8 @@ class Tools(QObject):
 
     def _is_armed(self) -> bool:
         active = self._viewer.layers.selection.active
-        return (
-            self.choice.value != OFF
-            and self.keys.is_on_show()
-            and (active is None or active.mode == "pan_zoom")
-        )
+        is_drawing = active is not None and active.mode != "pan_zoom"
+        return self.choice.value != OFF and self.keys.is_on_show() and not is_drawing
 
     def _toggle(self, tool: str) -> None:
         self.choice.value = OFF if self.choice.value == tool else tool
@@ -142,11 +139,7 @@ class Tools(QObject):
             return None
         labels, point = layer.data[shown_index(self._viewer, layer)], (row, column)
         if self.choice.value == REMOVE:
-            new = (
-                without_branch(labels, point)
-                if holds_classes(layer)
-                else labels * ~branch_at(labels != 0, point)
-            )
+            new = _removed(layer, labels, point)
         elif self.choice.value == SWAP:
             new = _swapped(layer, labels, point)
         elif self._start is None:
@@ -169,6 +162,10 @@ class Tools(QObject):
     def _show_marks(self, layer: Labels, points: list[Point]) -> None:
         marks, size = np.reshape(points, (-1, 2)), max(frame_shape(layer)) / 120
         publish(self._viewer, layer, START, "points", marks, select=False, size=size, face_color="yellow")
+
+
+def _removed(layer: Labels, labels: LabelArray, point: Point) -> LabelArray:
+    return without_branch(labels, point) if holds_classes(layer) else labels * ~branch_at(labels != 0, point)
 
 
 def _swapped(layer: Labels, classes: LabelArray, point: Point) -> LabelArray:

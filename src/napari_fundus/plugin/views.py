@@ -37,9 +37,8 @@ def row(*controls: Widget) -> QWidget:
 def column(layout: QBoxLayout, parts: Iterable[Widget | QWidget]) -> None:
     """Add parts, one under another. Tables and tabs take the height that is left."""
     for part in parts:
-        layout.addWidget(
-            part.native if isinstance(part, Widget) else part, isinstance(part, Table | QTabWidget) * 99
-        )
+        stretch = 99 if isinstance(part, Table | QTabWidget) else 0
+        layout.addWidget(part.native if isinstance(part, Widget) else part, stretch)
     layout.setSpacing(2)
     layout.addStretch(1)
 
@@ -70,9 +69,8 @@ def text_line(text: str = "", rich: bool = False) -> QLabel:
     label.setWordWrap(True)
     label.setTextFormat(Qt.TextFormat.RichText if rich else Qt.TextFormat.PlainText)
     label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-    policy = QSizePolicy(
-        QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred
-    )  # A long path widens nothing.
+    # Its own width is ignored, so that a long path widens nothing.
+    policy = QSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
     policy.setHeightForWidth(True)
     label.setSizePolicy(policy)
     return label

@@ -26,6 +26,7 @@ from ..tools import Tools
 from ..views import Row, Table, align_labels, page, row, text_line
 
 COLUMNS = ("file", "verdict", "edited", "dice", "confidence", "avr", "status", "message")
+TITLES = {name: name.capitalize() for name in COLUMNS} | {"avr": "AVR"}
 WIDTH = 375
 VERDICT_KEYS = {ACCEPTED: "A", UNGRADABLE: "U", EXCLUDED: "X"}
 VERBS = {ACCEPTED: "Accept", UNGRADABLE: "Ungradable", EXCLUDED: "Exclude"}
@@ -64,24 +65,22 @@ class Batch(Panel):
         return self.desk.layers
 
     async def run(self, redo: bool = False) -> None:
-        work = partial(segment_files, self.photographs.required(), self.out.required(), redo=redo)
-        work = partial(
-            work,
-            truth=self.truth.path,
-            fov=self.fov.path,
-            table=self.own_table.path,
-            settings=self.form.get(),
-        )
         size, ruler = self.units.chosen()
         work = partial(
-            work,
-            measure=self.measure.value,
+            segment_files,
+            self.photographs.required(),
+            self.out.required(),
+            truth=self.truth.path,
+            fov=self.fov.path,
             whole_image=self.whole_image.value,
+            measure=self.measure.value,
             pixel_size_um=size,
             ruler=ruler,
-        )
-        work = partial(
-            work, workers=self.workers.value or None, scheduler=self.scheduler.value.strip() or None
+            table=self.own_table.path,
+            redo=redo,
+            settings=self.form.get(),
+            workers=self.workers.value or None,
+            scheduler=self.scheduler.value.strip() or None,
         )
         await self.desk.settle()
         cohort = await InBackground(lambda progress: work(progress=progress))
@@ -109,7 +108,7 @@ class Batch(Panel):
 
     async def judge(self, verdict: str) -> None:
         """Give the open eye a verdict, and move on."""
-        self._layer()
+        self._required_case()
         self.desk.grade = self.desk.grade.given(verdict, self.desk.grader)
         await self._step(1)
 
@@ -182,57 +181,49 @@ class Batch(Panel):
         for box in (self.comment, self.grader):  # Enter hands the keys back.
             box.native.returnPressed.connect(self.table.setFocus)
         stepping = row(self.previous_button, self.next_button, self.revert_button, self.save_button)
-        below = (
-            self.figures,
-            self.tools.choice,
-            _form(self.comment),
-            row(*self.verdict_buttons.values()),
-            stepping,
+        above, verdicts = _form(self.grader, self.show_only), row(*self.verdict_buttons.values())
+        return page(
+            above, self.table, self.figures, self.tools.choice, _form(self.comment), verdicts, stepping
         )
-        return page(_form(self.grader, self.show_only), self.table, *below)
 
-    def _layer(self) -> Labels:
+    def _required_case(self) -> CaseLayers:
         if self.case is None:
             raise ValueError("No eye is open: review a folder, and click one of its rows.")
-        return self.case.painted
+        return self.case
+
+    def _layer(self) -> Labels:
+        return self._required_case().painted
 
     async def _guide(self, _: Labels) -> Segmentation:
-        assert self.case is not None
-        assert self.case.case.eye.segmentation is not None
-        return self.case.case.eye.segmentation
+        segmentation = self._required_case().case.eye.segmentation
+        assert segmentation is not None
+        return segmentation
+
+    @property
+    def _open_record(self) -> Record | None:
+        return self.case.case.record if self.case else None
 
     async def _open(self, record: Record) -> None:
         self.tools.forget_start()
         await self.desk.open(self._folder, record, self._neighbour(record, 1))
         self._fill()
-        names = [one.source.name for one in self.records]
-        self.runner.say(
-            f"{names.index(record.source.name) + 1} of {len(names)}: {record.source.name}. {record.outcome.remark}"
-        )
+        place = f"{_place_of(record, self.records) + 1} of {len(self.records)}"
+        self.runner.say(f"{place}: {record.source.name}. {record.outcome.remark}")
 
     async def _step(self, by: int) -> None:
         if not self.records:
             raise ValueError("There is nothing to step through: segment a folder, or review one.")
-        if record := self._neighbour(self.case.case.record if self.case else None, by):
-            return await self._open(record)
-        await self.desk.settle()
-        return self.runner.say("There are no more eyes that way.")
+        if record := self._neighbour(self._open_record, by):
+            await self._open(record)
+        else:
+            await self.desk.settle()
+            self.runner.say("There are no more eyes that way.")
 
     def _neighbour(self, record: Record | None, by: int) -> Record | None:
         """Return the next record that is listed and has a mask. The open one may have left the list."""
-        records = self.records[::by]
-        at = next(
-            (
-                number
-                for number, one in enumerate(records)
-                if record and one.source.name == record.source.name
-            ),
-            -1,
-        )
-        return next(
-            (one for one in records[at + 1 :] if one.outcome.has_mask and FILTERS[self.show_only.value](one)),
-            None,
-        )
+        records, is_listed = self.records[::by], FILTERS[self.show_only.value]
+        ahead = records[_place_of(record, records) + 1 :]
+        return next((one for one in ahead if one.outcome.has_mask and is_listed(one)), None)
 
     def _on_comment(self, text: str) -> None:
         if self.case is not None and text != self.desk.grade.comment:
@@ -250,13 +241,8 @@ class Batch(Panel):
 
     def _fill(self) -> None:
         self.listed = list(filter(FILTERS[self.show_only.value], self.records))
-        self.table.fill(
-            {key: "AVR" if key == "avr" else key.capitalize() for key in COLUMNS}, LazyRows(self.listed)
-        )
-        name = self.case and self.case.case.record.source.name
-        self.table.selectRow(
-            next((number for number, one in enumerate(self.listed) if one.source.name == name), -1)
-        )
+        self.table.fill(TITLES, LazyRows(self.listed))
+        self.table.selectRow(_place_of(self._open_record, self.listed))
 
 
 class LazyRows(Sequence[Row]):
@@ -271,6 +257,12 @@ class LazyRows(Sequence[Row]):
 
     def __getitem__(self, number: Any) -> Any:
         return self._row(number)
+
+
+def _place_of(record: Record | None, records: list[Record]) -> int:
+    """Return the index of a record's input among some records, or -1."""
+    name = record and record.source.name
+    return next((number for number, one in enumerate(records) if one.source.name == name), -1)
 
 
 def _form(*controls: Widget) -> Container[Widget]:

@@ -46,9 +46,8 @@ class Compare(Panel):
         self.plot = Plot(self.viewer, runner, "Mean MSE from the best run to the worst, and the centres.")
         self.summary, self.tests = Table("Each optimiser's runs."), Table("Rank-sum tests of the MSE.")
         for title, page in [("Plots", self.plot), ("Runs", self.summary), ("Tests", self.tests)]:
-            self.tabs.addTab(
-                holder := QSplitter(), title
-            )  # A table shows itself, which a tab's page must not.
+            holder = QSplitter()  # A table shows itself, which a tab's page must not.
+            self.tabs.addTab(holder, title)
             holder.addWidget(page)
         self.export_button = runner.button("Export…", "Write the tables, figures and report.", self.export)
         self.extend([self.image, self.truth.follow(self.image), self.runs])

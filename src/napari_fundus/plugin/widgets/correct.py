@@ -45,12 +45,8 @@ class Correct(Panel):
 
     async def _guide(self, layer: Labels) -> Enhancement | Segmentation:
         """Return the enhanced photograph."""
-        binding = binding_of(layer)
-        if (
-            result := binding.eye.segmentation
-            if binding
-            else results_of(layer).get(shown_index(self.viewer, layer))
-        ):
+        binding, index = binding_of(layer), shown_index(self.viewer, layer)
+        if result := binding.eye.segmentation if binding else results_of(layer).get(index):
             return result
         image = required(self.image.value, "Image")
         key = image.unique_id, shown_index(self.viewer, image)

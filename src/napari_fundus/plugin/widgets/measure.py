@@ -9,6 +9,7 @@ from napari import Viewer
 from napari.layers import Layer
 from qtpy.QtWidgets import QTabWidget
 
+from ...core.placed_masks import PlacedMask
 from ...core.steps import InBackground
 from ...core.units import choose_pixel_size
 from ...eye import Eye, analyze
@@ -64,11 +65,8 @@ class Measure(Panel):
             "The vessels in CRAE and CRVE. Click one to see it.", runner.on_row(self._visit_trunk)
         )
         self.table = Table("Click a row to go to that segment.", runner.on_row(self._visit))
-        for table, title in [
-            (self.figures, "Figures"),
-            (self.trunks, "Vessels used"),
-            (self.table, "Segments"),
-        ]:
+        tables = {"Figures": self.figures, "Vessels used": self.trunks, "Segments": self.table}
+        for title, table in tables.items():
             self.tabs.addTab(page(table), title)
         self.exclude_button = button(
             "Exclude", "Leave out the chosen vessel of those used, or take it back.", self.exclude
@@ -78,15 +76,9 @@ class Measure(Panel):
             button("Save figures…", "The whole eye's figures, as CSV.", lambda: self.save("summary")),
             button("Save segments…", "A row for each segment, as CSV.", lambda: self.save("segments")),
         )
-        self.extend(
-            [
-                self.image,
-                self.vessels.follow(self.image),
-                self.region.follow(self.vessels),
-                *self.units,
-                self.colour_by,
-            ]
-        )
+        self.vessels.follow(self.image)
+        self.region.follow(self.vessels)
+        self.extend([self.image, self.vessels, self.region, *self.units, self.colour_by])
         lay_out(self, runner, below=[self.colour_bar, self.tabs, self.save_buttons])
         self.native.setMinimumWidth(345)
         self._watch = Watch(self, runner, self._measure_again, self._clear)
@@ -112,18 +104,17 @@ class Measure(Panel):
             raise ValueError("No vessel is chosen: click one under Vessels used.")
         trunk, eye = self.found.trunks[number], self.layers.eye
         kept = [point for point in eye.excluded if not trunk.passes(point)]
-        self.layers.eye = eye.edited(
-            excluded=kept if trunk.is_excluded else [*kept, trunk.points[len(trunk.points) // 2]]
-        )
+        middle = trunk.points[len(trunk.points) // 2]
+        self.layers.eye = eye.edited(excluded=kept if trunk.is_excluded else [*kept, middle])
         await self._measure_again()
 
     def save(self, table: str, path: Path | None = None) -> None:
         """Write the "segments" or the "summary" as CSV."""
         if self.found and (path := path or ask_where_to_save(self, f"{table}.csv", "CSV (*.csv)")):
-            rows = self._rows if table == "segments" else [self.found.summary]
-            write_table(
-                path, list(self.found.segment_columns() if table == "segments" else self.found.summary), rows
-            )
+            if table == "segments":
+                write_table(path, list(self.found.segment_columns()), self._rows)
+            else:
+                write_table(path, list(self.found.summary), [self.found.summary])
             self.runner.say(f"Saved {path}")
 
     def _is_bare(self, layer: Layer) -> bool:
@@ -149,36 +140,29 @@ class Measure(Panel):
         return image, with_the_mask
 
     async def _measure_again(self) -> None:
-        layers, layer, (typed, ruler) = self.layers, self._measured, self.units.chosen()
+        layers, layer = self.layers, self._measured
         drawn = region_of(self.viewer, self._region, layer)
-        if layers is None:
-            painted, size = (
-                mask_of(self.viewer, layer, "mask", layer),
-                choose_pixel_size(typed, spacing_of(layer), None),
-            )
-            found = await InBackground(
-                lambda _: measure(painted.read(), drawn.read() if drawn else None, size.um)
-            )
-            where = "" if drawn else ", over the whole image"
-            self._show(
-                found,
-                f"The shape of {layer.name}{where}. Arteries and veins need its photograph. {size.note}",
-            )
-        else:
-            read = layers.read()
-            eye, snapshot = await InBackground(lambda _: read())
-            eye = (
-                eye
-                if (eye.pixel_size_um, eye.ruler) == (typed, ruler)
-                else replace(eye, pixel_size_um=typed, ruler=ruler)
-            )
-            found = await InBackground(lambda _: eye.measured(drawn.read()) if drawn else eye.measurements)
-            layers.show(eye, snapshot)
-            self._show(
-                found,
-                f"{eye.side.capitalize() + ' eye. ' if eye.side else ''}{found.describe()} {eye.pixel_size.note}",
-            )
+        await (self._measure_eye(layers, drawn) if layers else self._measure_mask(layer, drawn))
         self._watch.start(self.viewer, *(layers.editable if layers else [layer]), self._region)
+
+    async def _measure_mask(self, layer: Layer, drawn: PlacedMask | None) -> None:
+        painted, (typed, _) = mask_of(self.viewer, layer, "mask", layer), self.units.chosen()
+        size = choose_pixel_size(typed, spacing_of(layer), None)
+        found = await InBackground(
+            lambda _: measure(painted.read(), drawn.read() if drawn else None, size.um)
+        )
+        what = layer.name if drawn else f"{layer.name}, over the whole image"
+        self._show(found, f"The shape of {what}. Arteries and veins need its photograph. {size.note}")
+
+    async def _measure_eye(self, layers: EyeLayers, drawn: PlacedMask | None) -> None:
+        read, (typed, ruler) = layers.read(), self.units.chosen()
+        eye, snapshot = await InBackground(lambda _: read())
+        if (eye.pixel_size_um, eye.ruler) != (typed, ruler):  # A copy would forget its measures.
+            eye = replace(eye, pixel_size_um=typed, ruler=ruler)
+        found = await InBackground(lambda _: eye.measured(drawn.read()) if drawn else eye.measurements)
+        layers.show(eye, snapshot)
+        side = f"{eye.side.capitalize()} eye. " if eye.side else ""
+        self._show(found, f"{side}{found.describe()} {eye.pixel_size.note}")
 
     def _show(self, found: Measurements, text: str) -> None:
         self.found, self._rows = found, found.segment_rows()
@@ -190,10 +174,8 @@ class Measure(Panel):
             draw_trunks(self.viewer, self.layers.source, found)
         self.runner.say(text)
         self.figures.fill({"title": "Measure", "value": "Value"}, found.figures())
-        self.trunks.fill(
-            {"class": "Class", "width": found.titles()["width"], "is_excluded": "Excluded"},
-            found.trunk_rows(),
-        )
+        titles = {"class": "Class", "width": found.titles()["width"], "is_excluded": "Excluded"}
+        self.trunks.fill(titles, found.trunk_rows())
         self.table.fill({"segment": "#", "class": "Class"} | found.titles(), self._rows)
         self.save_buttons.setEnabled(True)
 
@@ -216,9 +198,8 @@ class Measure(Panel):
         if self.layers is not None:
             self.layers.classes.visible = by_class
         if not by_class:
-            self.colour_bar.setText(
-                draw_centrelines(self.viewer, self._ground, self.found, "width" if name == CLASS else name)
-            )
+            name = "width" if name == CLASS else name
+            self.colour_bar.setText(draw_centrelines(self.viewer, self._ground, self.found, name))
         elif (lines := find(self.viewer, self._ground, "centrelines")) is not None:
             lines.visible = False
             self.colour_bar.clear()

@@ -52,11 +52,12 @@ async def preprocess(
     results = await InBackground(over_stack(viewer, required(image, "Image"), fov, each))
     stages = await InBackground(lambda _: {index: result.stages() for index, result in results.items()})
     is_bottom_hat = next(iter(results.values())).settings.method == "bottomhat"
-    for stage, role in {
+    roles = {
         "band": "band",
         "response": "bottom-hat" if is_bottom_hat else "response",
         "corrected": CORRECTED,
-    }.items():
+    }
+    for stage, role in roles.items():
         data = stacked({index: planes[stage] for index, planes in stages.items()})
         options: dict[str, Any] = {"rgb": False, "contrast_limits": (0, max(float(data.max()), 1e-6))}
         layer = publish(viewer, image, role, "image", data, metadata=provenance(results), **options)

@@ -92,9 +92,8 @@ class CompareVisits(Panel):
             if table == "changes":
                 write_table(path, [*names, *self.visits.changes], [names | dict(self.visits.changes)])
             else:
-                write_table(
-                    path, list(self.visits.stretches.columns), self.visits.stretches.to_dict("records")
-                )
+                stretches = self.visits.stretches
+                write_table(path, list(stretches.columns), stretches.to_dict("records"))
             self.runner.say(f"{self.visits.describe()}\nSaved {path}")
 
     async def _compare(self) -> None:
