@@ -148,6 +148,19 @@ def test_relabelling_is_an_edit_and_survives_a_redo(widget, click):
     assert np.array_equal(nf.read_image(f"out/masks/{name}.png"), labels)
 
 
+def test_clearing_the_layers_is_no_edit(viewer, visit, dock, click):
+    nf.segment_files(visit, "out", measure=True)
+    widget = dock("Batch")
+    widget.out.value = "out"
+    click(widget, widget.review_button)
+    click(widget, widget.next_button)
+    assert "arteries and veins" in viewer.layers
+    viewer.layers.clear()
+    viewer.window.remove_dock_widget(widget.native)
+    nf.measure_folder("out")
+    assert not pd.read_csv("out/results.csv").edited.any()
+
+
 def test_the_last_eyes_measures_do_not_outlive_it(widget, click, dock):
     click(measure := dock("Measure"))
     click(widget, widget.next_button)

@@ -35,6 +35,7 @@ class CaseLayers:
     """
 
     _painted: Labels
+    _binding: EyeLayers | None  # The painted layer's, which is kept here since it must outlive that layer.
     _saved_from: Layer
     _zoom: float
 
@@ -98,13 +99,13 @@ class CaseLayers:
         for layer in self._family():
             if layer not in self._taken_up and self._has_work(layer):
                 self._take_up(layer)
-        if binding := binding_of(self._painted):
+        if binding := self._binding:
             return binding.is_edited() or self._differs(binding.eye)
         return not np.array_equal(self._painted.data, self.case.labels)
 
     def read(self, grader: str, grade: Grade) -> Callable[[], tuple[Edit, Callable[[], None]]]:
         """Take the layers as they are now. The slow work that is returned gives the edit, and a way to show its eye."""
-        case, binding = self.case, binding_of(self._painted)
+        case, binding = self.case, self._binding
         whose: dict[str, Any] = {"grader": grader, "starts_anew": self._painted is not self._saved_from}
         if binding is None:
             labels = np.array(self._painted.data)
@@ -146,7 +147,7 @@ class CaseLayers:
                 layer.events["set_data" if is_vessels else "data"].connect(self._on_event)
 
     def _start(self, case: Case) -> None:
-        self._painted = self._saved_from = self.mask
+        self._painted, self._saved_from, self._binding = self.mask, self.mask, self.parts
         self._taken_up: list[Layer] = [self.mask]
         self._zoom = self._viewer.scene.camera.zoom
         if case.eye.segmentation is not None and not self.parts:
@@ -189,7 +190,7 @@ class CaseLayers:
                 self.parts.follow(layer, wholly=True)
                 self._saved_from = layer
             layer = self.mask
-        self._painted = layer
+        self._painted, self._binding = layer, binding_of(layer)
 
     def _on_paint(self, event: Any) -> None:
         if event.source in self._family():  # It may have been an earlier eye's, and kept by the user.
