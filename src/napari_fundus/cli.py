@@ -132,7 +132,7 @@ def demo(window: Annotated[bool, Option(help="Open napari, where that is possibl
     from .plugin import launch
 
     eye, folder = nf.analyze(nf.retina()), Path("napari-fundus-demo")
-    _say(f"{eye.segmentation}\n{eye}")
+    _say(f"{eye.segmentation}\n{eye}\n{eye.measurements.describe()}")
     for name, data in [
         ("mask.png", encode_labels(eye.vessels.view("u1"))),
         ("overlay.png", encode_picture(thumbnail(eye, max(eye.fov.shape)))),

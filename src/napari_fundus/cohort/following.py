@@ -6,6 +6,7 @@ from contextlib import closing
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from textwrap import shorten
 from typing import Any, NamedTuple, TypeAlias
 
 from ..core.errors import explain
@@ -30,11 +31,11 @@ Row: TypeAlias = dict[str, Any]
 
 @dataclass(frozen=True, repr=False)
 class FollowUp:
-    """The `rows` of a folder's changes.csv, and how many eyes had a `single` photograph."""
+    """The `rows` of a folder's changes.csv, and the name of each photograph that is its eye's `single` one."""
 
     folder: Path
     rows: Sequence[Row]
-    single: int
+    single: Sequence[str]
 
     @property
     def counts(self) -> Mapping[str, int]:
@@ -47,7 +48,11 @@ class FollowUp:
     def __repr__(self) -> str:
         counts = ", ".join(f"{count} {status}" for status, count in self.counts.items())
         problems = [f"{row['file']}: {row['message']}" for row in self.rows if row["status"] == Status.ERROR]
-        single = [f"Eyes with only one photograph, and so no row: {self.single}."] if self.single else []
+        single = (
+            [f"No row for an eye's only photograph: {shorten(', '.join(self.single), 200)}"]
+            if self.single
+            else []
+        )
         lines = f"Pairs: {counts or 'none'}.", *problems[:MOST_PROBLEMS_SHOWN], *single
         return "\n".join([*lines, f"The table is {self.folder / CHANGES}"])
 
@@ -95,7 +100,9 @@ def compare_visits(
         rows.sort(key=lambda row: (row["participant"], row["side"] or "", row["file"]))
         write_keeping_changes(ledger, CHANGES, lambda file: print_table(file, list(CHANGE), rows))
         publish(ledger)
-    return FollowUp(ledger.folder.path, rows, len(series) - len(tasks))
+    return FollowUp(
+        ledger.folder.path, rows, [one.first.source.name for one in series if one.first and not one.later]
+    )
 
 
 def _compared(task: Task) -> list[Row]:
