@@ -2,7 +2,6 @@
 
 import contextlib
 import os
-import sys
 import tempfile
 import time
 from functools import partial
@@ -11,11 +10,8 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-import psutil
 import tifffile
-from skimage.morphology import skeletonize
-from speed import bare_bottom_hat, sato_and_otsu
-from timing import COMMAND, ms, once, process
+from timing import COMMAND, ms, once, process, warm
 
 import napari_fundus as nf
 
@@ -26,115 +22,69 @@ INPUTS = {
     "4,800 px, 16-bit RGB": lambda retina: cv2.resize(retina.astype(np.uint16) * 257, (4800, 4800)),
 }
 OUTS = (f"out-{number}" for number in count())
-# Each feature's function of (image, mask, truth), its widget, its command, and its peer or floor.
+# Each widget's function of (image, mask, truth), and its command.
 FEATURES = {
-    "segment": (
-        lambda i, m, t: nf.segment(i),
-        "Segment",
-        "segment in",
-        ("`sato`", lambda g, t: sato_and_otsu(g)),
-    ),
-    "preprocess": (
-        lambda i, m, t: nf.preprocess(i, method="bottomhat").stages(),
-        "Preprocess",
-        None,
-        ("bare black-hat", lambda g, t: bare_bottom_hat(g)),
-    ),
-    "evaluate": (
-        lambda i, m, t: nf.evaluate(m, t),
-        "Evaluate",
-        None,
-        ("two `skeletonize`", lambda g, t: [skeletonize(t) for _ in "ab"]),
-    ),
-    "analyze": (
-        lambda i, m, t: nf.analyze(i).measures,
-        "Measure",
-        "segment in --measure",
-        ("`skeletonize`", lambda g, t: skeletonize(t)),
-    ),
-    "calibrate": (lambda i, m, t: nf.calibrate(i, t), "Calibrate", "calibrate in --truth truth", None),
-    "compare": (
-        lambda i, m, t: nf.compare_optimizers(i, t),
-        "Compare optimisers",
+    "Segment": (lambda image, mask, truth: nf.segment(image), "segment in"),
+    "Preprocess": (lambda image, mask, truth: nf.preprocess(image, method="bottomhat").stages(), None),
+    "Evaluate": (lambda image, mask, truth: nf.evaluate(mask, truth), None),
+    "Measure": (lambda image, mask, truth: nf.analyze(image).measures, "segment in --measure"),
+    "Compare visits": (lambda image, mask, truth: nf.align(image, _later(image)).changes, None),
+    "Calibrate": (lambda image, mask, truth: nf.calibrate(image, truth), "calibrate in --truth truth"),
+    "Compare optimisers": (
+        lambda image, mask, truth: nf.compare_optimizers(image, truth),
         "compare in --truth truth --no-report",
-        None,
     ),
-    "batch": (lambda i, m, t: nf.segment_files("in", next(OUTS)), "Batch", None, None),
 }
 
 
-def _time_function(feature):
-    """Run in a fresh process: print the cold time and the warm one."""
-    call = partial(FEATURES[feature][0], *np.load("arrays.npz").values())
-    Path("times").write_text(f"{once(call)} {once(call)}")
+def _later(image):
+    return image[len(image) // 20 :]
 
 
 def _time_widget(viewer, name):
-    """Return the seconds to open, from click to result (cold, then warm), and the warm run's longest stall."""
-    from qtpy.QtWidgets import QApplication
+    """Return the seconds from the first click to its result."""
+    from qtpy.QtTest import QTest
 
-    def let_it_draw():
-        for _ in range(50):
-            QApplication.processEvents()
-            time.sleep(0.01)
-
-    start = time.perf_counter()
     dock, widget = viewer.window.add_plugin_dock_widget("napari-fundus", name)
-    times = [time.perf_counter() - start]
-    for _ in range(2):
-        if name == "Batch":
-            widget.photographs.value, widget.out.value = "in", next(OUTS)
-        let_it_draw()
-        start = time.perf_counter()
-        stall = once(widget.call_button.native.click)
-        while widget.runner.busy:
-            time.sleep(0.001)
-            stall = max(stall, once(QApplication.processEvents))
-        times.append(time.perf_counter() - start)
-    let_it_draw()  # Software OpenGL can crash after layers are removed that were never drawn.
+    QTest.qWait(500)
+    start = time.perf_counter()
+    widget.call_button.native.click()
+    while widget.runner.busy:
+        QTest.qWait(1)
+    seconds = time.perf_counter() - start
+    QTest.qWait(500)  # Software OpenGL can crash after layers are removed that were never drawn.
     viewer.window.remove_dock_widget(dock)
-    return *times, stall
+    return seconds
+
+
+def _times(image):
+    """Yield each feature's times on one image, as text."""
+    import napari
+
+    mask, truth = nf.segment(image).mask, nf.segment(image, "ridge").mask
+    Path("in").mkdir()
+    tifffile.imwrite("in/eye.tif", image)
+    nf.write_mask("truth/eye.png", truth)
+    viewer = napari.Viewer()
+    viewer.add_image(image)
+    viewer.add_labels(truth.view(np.uint8), visible=False)
+    for name, (function, command) in FEATURES.items():
+        if name == "Compare visits":
+            viewer.add_image(_later(image))
+        times = [warm(partial(function, image, mask, truth)), _time_widget(viewer, name)]
+        times += [process(*COMMAND, *command.split(), "--out", next(OUTS))[0]] if command else []
+        del viewer.layers[3:]
+        yield ", ".join(map(ms, times))
+    viewer.close()
 
 
 def interfaces(split):
-    import napari
-
-    yield (
-        "Input",
-        "Feature",
-        "Peer or floor",
-        "Function: cold, warm, MB",
-        "Command: cold, warm, MB",
-        "Widget: open, cold, warm, stall, MB",
-    )
-    for title, make in INPUTS.items():
+    yield "Function, widget, command", *INPUTS
+    columns = []
+    for make in INPUTS.values():
         with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
-            image = make(nf.retina())
-            mask, truth = nf.segment(image).mask, nf.segment(image, "ridge").mask
-            green = np.ascontiguousarray(image[..., 1] if image.ndim == 3 else image)
-            np.savez("arrays.npz", image, mask, truth)
-            Path("in").mkdir()
-            tifffile.imwrite("in/eye.tif", image)
-            nf.write_mask("truth/eye.png", truth)
-            viewer = napari.Viewer()
-            viewer.add_image(image)
-            viewer.add_labels(truth.view(np.uint8), visible=False)
-            for feature, (_, widget, command, peer) in FEATURES.items():
-                beside = f"{peer[0]} {ms(once(partial(peer[1], green, truth)))}" if peer else ""
-                _, peak = process(COMMAND[0], __file__, feature)
-                function = [*(ms(float(one)) for one in Path("times").read_text().split()), f"{peak:.0f}"]
-                runs = [
-                    process(*COMMAND, *command.split(), "--out", next(OUTS))
-                    for _ in range(2 if command else 0)
-                ]
-                commands = [*(ms(seconds) for seconds, _ in runs), *(f"{peak:.0f}" for _, peak in runs[1:])]
-                widgets = [
-                    *map(ms, _time_widget(viewer, widget)),
-                    f"{psutil.Process().memory_info().rss / 1e6:.0f}",
-                ]
-                del viewer.layers[3:]
-                yield title, feature, beside, *(", ".join(cells) for cells in (function, commands, widgets))
-            viewer.close()
+            columns.append(list(_times(make(nf.retina()))))
+    yield from zip(FEATURES, *columns, strict=True)
 
 
 def desk(split):
@@ -168,6 +118,3 @@ def desk(split):
 
 
 BENCHMARKS = interfaces, desk
-
-if __name__ == "__main__":
-    _time_function(sys.argv[1])
