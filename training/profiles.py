@@ -20,10 +20,28 @@ def each(chance, low, high):
 
 @dataclass(frozen=True)
 class Vessels:
-    """One eye's vessels, as columns, with a shape that they share: a cylinder, a flat band, or in between."""
+    """One eye's vessels, as columns. Each kind has its own `light` across them."""
 
     widths: np.ndarray
     is_vein: np.ndarray
+
+    def seen(self, chance):
+        """Return their light as one photograph catches it: off centre, and with a sheen beside some."""
+        middles = each(chance, -1, 1) * (0.5 + 0.1 * self.widths) * chance.uniform(0.3, 1)
+        beside = (self.widths / 2 + each(chance, 0.5, 4)) * np.sign(each(chance, -1, 1))
+        sheen = (
+            np.exp(-np.minimum(((FINE - beside) / each(chance, 1.5, 5)) ** 2, 30)) * each(chance, 0, 1) ** 3
+        )
+        shine = sheen * chance.pick([0, chance.uniform(0, 0.25)]) + mottled(
+            chance, chance.log_uniform(0.02, 0.6)
+        )
+        return self.light(chance, middles) * np.exp(shine)
+
+
+@dataclass(frozen=True)
+class DrawnVessels(Vessels):
+    """Vessels with a shape that they share: a cylinder, a flat band, or in between."""
+
     darkness: np.ndarray
     reflex: np.ndarray
     reflex_width: np.ndarray
@@ -34,7 +52,7 @@ class Vessels:
     @classmethod
     def drawn(cls, chance):
         widest = chance.log_uniform(8, 26)
-        thinnest = chance.pick([chance.uniform(1.5, 3.5), chance.uniform(0.25, 0.5) * widest], [3, 2])
+        thinnest = chance.pick([chance.uniform(1.5, 3.5), chance.uniform(0.25, 0.5) * widest], [1, 2])
         darkest, growth, paler = chance.uniform(0.15, 0.65), chance.uniform(0, 1), chance.uniform(0.5, 1)
         reflex, skew = chance.pick([0, chance.uniform(0, 0.9)], [1, 1]), chance.uniform(0.5, 2)
         shape = chance.pick([0.5, chance.uniform(0, 0.5), 0], [14, 2, 4]), chance.log_uniform(0.05, 1.1)
@@ -65,18 +83,6 @@ class Vessels:
         )
         stripe = np.exp(-np.minimum(((across[1] - each(chance, -0.15, 0.15)) / self.reflex_width) ** 2, 30))
         return (1 - shade * (1 - stripe * self.reflex) * self.darkness) * self.surround
-
-    def seen(self, chance):
-        """Return their light as one photograph catches it: off centre, and with a sheen beside some."""
-        middles = each(chance, -1, 1) * (0.5 + 0.1 * self.widths) * chance.uniform(0.3, 1)
-        beside = (self.widths / 2 + each(chance, 0.5, 4)) * np.sign(each(chance, -1, 1))
-        sheen = (
-            np.exp(-np.minimum(((FINE - beside) / each(chance, 1.5, 5)) ** 2, 30)) * each(chance, 0, 1) ** 3
-        )
-        shine = sheen * chance.pick([0, chance.uniform(0, 0.25)]) + mottled(
-            chance, chance.log_uniform(0.02, 0.6)
-        )
-        return self.light(chance, middles) * np.exp(shine)
 
 
 def mottled(chance, strength):

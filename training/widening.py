@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from .models import WideningNet
-from .profiles import Vessels, each, photographed
+from .profiles import DrawnVessels, each, photographed
 
 
 class WideningLesson:
@@ -19,7 +19,7 @@ class WideningLesson:
     def examples(self, chance):
         """Yield the inputs (both visits' profiles) and the answers (log ratios of width, and classes) of one batch."""
         for _ in range(self.batch):
-            before = Vessels.drawn(chance)
+            before = DrawnVessels.drawn(chance)
             changes = np.float32(np.where(before.is_vein, *chance.normal(0, 0.1) + chance.normal(0, 0.08, 2)))
             changes += each(chance, -1, 1) ** 3 * chance.uniform(0, 0.3)
             after = replace(

@@ -1,23 +1,24 @@
-"""What the width network is shown, and how it is marked. No photograph has true widths, so all is generated."""
+"""What the width network is shown, and how it is marked. No photograph has true widths, so most is generated."""
 
 import numpy as np
 
 from .models import WidthNet
-from .profiles import Vessels, photographed
+from .profiles import photographed
+from .real_profiles import Stock
 
 
 class WidthLesson:
-    """Generated eyes, each with one shape of vessel and one camera."""
+    """Generated eyes and some real ones, each seen through one simulated camera."""
 
     model, steps, batch = WidthNet, 9_000, 14
 
     def __init__(self, photographs, seed):
-        pass
+        self.stock = Stock(photographs)
 
     def examples(self, chance):
         """Yield the input (profiles) and the answer (log widths) of one batch."""
         for _ in range(self.batch):
-            vessels = Vessels.drawn(chance)
+            vessels = self.stock.vessels(chance)
             yield (photographed(chance, vessels.seen(chance))[None],), (np.log(vessels.widths[:, 0]),)
 
     @staticmethod

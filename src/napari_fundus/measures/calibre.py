@@ -25,7 +25,8 @@ NEAR_THE_RIM = 0.03  # Of the eye's diameter.
 TWIG = 0.7  # A branch under this share of its parent's width makes no fork.
 # The standard error's constants, which make it match the scatter between shots of one eye in RIDB.
 INDEPENDENT_EVERY = 4  # Points.
-VESSEL_ERROR, SHARED_ERROR, CHANCE_OF_A_MISTAKE = 0.018, 0.012, 0.02
+VESSEL_ERROR, SHARED_ERROR = 0.018, 0.012
+CHANCES_OF_A_MISTAKE = {ARTERY: 0.04, VEIN: 0.004}  # Arteries are paler, and more often lost or merged.
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,7 +72,7 @@ def equivalent(trunks: Sequence[Trunk]) -> tuple[float, float]:
     for number, trunk in enumerate(trunks[:WIDEST]):
         others = widths[:number] + widths[number + 1 :]
         variance += (combined([*others, trunk.width * (1 + trunk.error)]) - value) ** 2
-        variance += CHANCE_OF_A_MISTAKE * (combined(others) - value) ** 2
+        variance += CHANCES_OF_A_MISTAKE[trunk.label] * (combined(others) - value) ** 2
     return math.exp(value), math.sqrt(variance)
 
 

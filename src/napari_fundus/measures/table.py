@@ -176,11 +176,6 @@ OF_LAYOUT: tuple[Measure[WholeEye, float], ...] = (
         "branch_points", "the forks, and the places where an artery and a vein cross", WholeEye.branch_points
     ),
     Measure(
-        "branching_angle",
-        "the mean angle between a fork's daughters, in degrees, each over 0.18 of a disc diameter",
-        WholeEye.branching_angle,
-    ),
-    Measure(
         "temporal_angle",
         "the degrees between the main upper and lower temporal vessels, seen from the disc's centre, at 0.7 of the "
         "fovea's distance",

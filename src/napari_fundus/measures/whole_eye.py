@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from ..anatomy.disc import Disc
-from ..anatomy.vasculature import SPACING, Vasculature
+from ..anatomy.vasculature import Vasculature
 from ..anatomy.view import DIAMETER, DISCS_IN_AN_EYE
 from ..core.classes import ARTERY, UNKNOWN, VEIN
 from ..core.errors import UnmeasurableError
@@ -28,7 +28,7 @@ LEAST_IN_VIEW = {"B": 0.625, "C": 0.5}  # With less of zone B, the rim runs thro
 LEAST_LENGTH = 0.3  # In the eye's diameters, for a mean along vessels.
 TEMPORAL_RADIUS = 0.7  # Of the way from the disc to the fovea.
 TEMPORAL_SECTOR = math.radians(20), math.radians(115)  # To either side of that line.
-BRANCH_LENGTH = 0.18  # Disc diameters, over which a daughter's direction is taken.
+LEAST_BRANCH = 0.25  # Disc diameters.
 
 
 @dataclass(frozen=True, eq=False)
@@ -149,7 +149,7 @@ class WholeEye:
         """The first point of each course that branches from another, and is resolved."""
         courses = self.vessels.courses
         births = courses.births
-        is_long = courses.curves.lengths[courses.curves.owner[births]] > 1.4 * BRANCH_LENGTH * self.usual_disc
+        is_long = courses.curves.lengths[courses.curves.owner[births]] > LEAST_BRANCH * self.usual_disc
         return births[is_long & (self.counts[births] > 0.5)]
 
     @cached_property
@@ -168,24 +168,6 @@ class WholeEye:
     def branch_points(self) -> int:
         """Count the forks and the crossings. Without classes, a crossing is among the forks or goes uncounted."""
         return len(self.forks) + (len(self.crossings) if self._has_classes else 0)
-
-    def branching_angle(self) -> float:
-        """Return the mean degrees between a branch and the way on of the vessel that it leaves."""
-        vessels, curves = self.vessels, self.vessels.courses.curves
-        reach, angles, weights = round(BRANCH_LENGTH * self.usual_disc / (SPACING * vessels.diameter)), [], []
-        for birth in self.forks:
-            course, place = curves.owner[birth], curves.points[birth]
-            others = np.flatnonzero((curves.owner != course) & (vessels.classes == vessels.classes[birth]))
-            fork = others[norm(curves.points[others] - place).argmin()] if len(others) else birth
-            parent = curves.owner[fork]
-            daughter = birth + (reach if birth == curves.first[course] else -reach)
-            if curves.first[parent] + reach <= fork <= curves.last[parent] - reach and parent != course:
-                ways = curves.points[[daughter, fork - reach, fork + reach]] - place
-                angles.append(np.abs(turn_between(ways[0], ways[1:])).min())
-                weights.append(self.counts[daughter] + 1e-9)
-        if len(angles) < LEAST_VESSELS:
-            raise UnmeasurableError("too few forks were found")
-        return math.degrees(np.average(angles, weights=weights))
 
     def temporal_angle(self) -> float:
         """Return the degrees between the upper and the lower temporal vessels, each the mean of the widest."""
