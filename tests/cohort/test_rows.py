@@ -45,7 +45,7 @@ def test_a_path_that_the_system_cannot_take_costs_one_row(visit, monkeypatch, co
 def test_a_bad_or_missing_truth_costs_the_scores_only(visit):
     nf.write_mask("truth/0.png", np.eye(300))
     Path("truth/1.png").unlink()
-    assert "2 of the rows" in repr(nf.segment_files(visit, "out", truth="truth", measure=True))
+    assert "message column: 2" in repr(nf.segment_files(visit, "out", truth="truth", measure=True))
     rows = table()
     assert (set(rows.status), rows.density.notna().all(), rows.dice.notna().tolist()) == (
         {"ok"},

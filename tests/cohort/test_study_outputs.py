@@ -76,6 +76,15 @@ def test_a_table_as_spreadsheets_save_it(visit, saved):
     assert (rows.unit.tolist(), rows.pixel_size_um.iloc[0]) == (["um", "px", "px"], 20.5)
 
 
+def test_photographs_that_swap_names_take_each_others_rows(visit):
+    Path("study.csv").write_text("file,group\n0.png,a\n1.png,b\n2.png,c\n")
+    nf.segment_files(visit, "out", table="study.csv")
+    for old, new in ["0x", "10", "x1"]:
+        Path(f"visit/{old}.png").rename(f"visit/{new}.png")
+    nf.segment_files(visit, "out")
+    assert table().group.tolist() == ["a", "b", "c"]
+
+
 def test_rows_that_match_nothing_or_twice_are_reported_and_not_used(visit):
     Path("study.csv").write_text("file,group\n0.png,a\n0.png,b\n1.png,c\n9.png,d\n")
     said = str(nf.segment_files(visit, "out", table="study.csv"))

@@ -148,17 +148,43 @@ def test_relabelling_is_an_edit_and_survives_a_redo(widget, click):
     assert np.array_equal(nf.read_image(f"out/masks/{name}.png"), labels)
 
 
-def test_clearing_the_layers_is_no_edit(viewer, visit, dock, click):
-    nf.segment_files(visit, "out", measure=True)
-    widget = dock("Batch")
-    widget.out.value = "out"
-    click(widget, widget.review_button)
-    click(widget, widget.next_button)
-    assert "arteries and veins" in viewer.layers
-    viewer.layers.clear()
-    viewer.window.remove_dock_widget(widget.native)
-    nf.measure_folder("out")
-    assert not pd.read_csv("out/results.csv").edited.any()
+class TestAMeasuredFolder:
+    @pytest.fixture
+    def widget(self, visit, dock, click):
+        nf.segment_files(visit, "out", measure=True)
+        widget = dock("Batch")
+        widget.out.value = "out"
+        click(widget, widget.review_button)
+        click(widget, widget.next_button)
+        return widget
+
+    def test_clearing_the_layers_is_no_edit(self, viewer, widget):
+        viewer.layers.clear()
+        viewer.window.remove_dock_widget(widget.native)
+        nf.measure_folder("out")
+        assert not pd.read_csv("out/results.csv").edited.any()
+
+    def test_an_edit_that_is_undone_is_none(self, viewer, widget, click):
+        classes = viewer.layers["arteries and veins"]
+        classes.fill(tuple(np.argwhere(classes.data == 1)[0]), 2)
+        assert "before the last edit" not in click(widget, widget.save_button)
+        assert pd.read_csv("out/results.csv").edited.sum() == 1
+        classes.undo()
+        click(widget, widget.save_button)
+        assert not pd.read_csv("out/results.csv").edited.any()
+
+    def test_hidden_layers_are_kept_up(self, viewer, widget, click):
+        for layer in viewer.layers[1:]:
+            layer.visible = False
+        classes = viewer.layers["arteries and veins"]
+        classes.data_setitem(np.nonzero(classes.data == 1), 0)
+        assert click(widget, widget.next_button).startswith("2 of 3")
+        assert click(widget, widget.previous_button).startswith("1 of 3")
+        assert not (classes.data == 1).any()
+
+    def test_closing_the_widget_takes_its_layers_away(self, viewer, widget):
+        viewer.window.remove_dock_widget(widget.native)
+        assert not viewer.layers
 
 
 def test_the_last_eyes_measures_do_not_outlive_it(widget, click, dock):

@@ -53,6 +53,16 @@ def test_focus_and_light_do_not_pass_for_width():
     assert (changes["artery_width"], changes["vein_width"]) == pytest.approx((0, 0), abs=0.02)
 
 
+def test_swapping_the_visits_undoes_each_change():
+    eyes = (
+        nf.analyze(nf.retina()),
+        nf.analyze(cv2.resize(nf.retina(), (900, 900), interpolation=cv2.INTER_AREA)),
+    )
+    forwards, backwards = nf.align(*eyes).changes, nf.align(*eyes[::-1]).changes
+    for name in ("artery_width", "vein_width", "tortuosity"):
+        assert (1 + forwards[name]) * (1 + backwards[name]) == pytest.approx(1, abs=0.012)
+
+
 def test_a_graders_classes_hold_for_both_visits(eye):
     swapped = eye.edited(arteries=eye.veins, veins=eye.arteries)
     counts = [nf.align(*pair).stretches["class"].value_counts() for pair in [(eye, eye), (eye, swapped)]]

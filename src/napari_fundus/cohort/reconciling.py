@@ -155,4 +155,6 @@ def _start_afresh(ledger: Ledger, record: Record) -> None:
     """Forget a name's photograph, and with it the truth and the field of view that were that photograph's."""
     note = StoredMask.of(ledger.folder, record).release()
     source = Source(record.source.name, record.source.image)
-    ledger.put(Record(source, record.requested, record.home, note=note))
+    fresh = Record(source, record.requested, record.home, note=note)
+    # The user's table speaks of the name, whichever photograph has it.
+    ledger.put(replace(fresh, cells=record.cells, own_pixel_size_um=record.own_pixel_size_um))

@@ -11,7 +11,7 @@ import numpy as np
 
 from ..core.types import Labels
 from ..eye import USER, Eye
-from ..files.masks import encode_classes, encode_labels, is_black_and_white, read_labels
+from ..files.masks import encode_classes, encode_labels, is_black_and_white, read_labels, remark_in
 from ..files.writing import unused_path, write_atomically
 from .fingerprints import FileState, digest
 from .folder import Folder
@@ -69,9 +69,11 @@ class LeftTheFolderError(ValueError):
 def save_edit(case: Case, edit: Edit) -> Case:
     """Put an edit in its place, and return the case as it now is. `redo_row` then brings its figures up to date."""
     orientation = case.eye.photograph.orientation
+    # Edited classes keep our signature, so that they are ours again if the edit is undone.
+    signature = remark_in(case.folder.classes(case.record.source.name))
     files = {
         "mask": None if edit.labels is None else encode_labels(edit.labels, orientation),
-        "classes": None if edit.classes is None else encode_classes(edit.classes, orientation),
+        "classes": None if edit.classes is None else encode_classes(edit.classes, orientation, signature),
         "grade": edit.grade and edit.grade.encoded(),
     }
     # The edit is safe on the shelf first, since another run may hold the folder.

@@ -61,7 +61,7 @@ class Cohort:
         for kind, count in self.unpaired.items():
             lines.append(f"No {kind} mask pairs with {count} of the inputs.")
         if self.remarks:
-            lines.append(f"Read the message column: {self.remarks} of the rows that are ok have one.")
+            lines.append(f"Rows that are ok, but have a note in the message column: {self.remarks}.")
         if self.passed_over:
             kinds = ", ".join(
                 f"{count} {suffix or 'with no suffix'}" for suffix, count in self.passed_over.items()

@@ -99,11 +99,10 @@ class Desk(QObject):
         if (layers := self.layers) is None or not self.is_edited():
             return
         case, grade = layers.case, self.grade
-        edit = Edit(self.grader, grade=grade)
+        edit, show = Edit(self.grader, grade=grade), None
         if layers.is_edited():
             read = layers.read(self.grader, grade)
             edit, show = await InBackground(lambda _: read())
-            show()
         try:
             saved = await InBackground(lambda _: self._clerk.submit(save_edit, case, edit).result())
         except LeftTheFolderError as error:
@@ -118,6 +117,8 @@ class Desk(QObject):
         self._on_eye()
         if redo:
             self._redo(saved)
+        if show:  # Last, so that no fault in drawing can cost an edit.
+            show()
 
     async def revert(self) -> None:
         await self.save(redo=False)
@@ -125,6 +126,7 @@ class Desk(QObject):
             record = await InBackground(lambda _: self._clerk.submit(revert, layers.case).result())
             self._show(await InBackground(lambda _: _loaded(layers.case.folder, record)))
             self._on_record(record)
+            self._runner.say("Back at the automatic result.")
 
     async def settle(self) -> None:
         """Save, and wait until the folder's tables are up to date."""
@@ -141,17 +143,29 @@ class Desk(QObject):
 
     def eventFilter(self, watched: QObject | None, event: QEvent | None) -> bool:  # noqa: N802
         """Save before the window or the widget goes. If that fails, the window stays."""
+        if (
+            event
+            and event.type() == QEvent.Type.ParentChange
+            and watched is self._owner
+            and not self._owner.parent()
+        ):
+            self._leave()
         leaving = QEvent.Type.Hide if watched is self._owner else QEvent.Type.Close
         if event is None or event.type() != leaving or not (self.is_edited() or self._redoing):
             return False
         try:
             run_now(self.settle())
-        except (ValueError, OSError) as error:
+        except Exception as error:
             self._runner.say(text := f"Your edits are not saved. {explain(error)}")
             show_error(text)
             event.ignore()
             return leaving == QEvent.Type.Close
         return False
+
+    def _leave(self) -> None:
+        """Take the eye away with a widget that is closed, since nothing would save further edits of it."""
+        if not self.is_edited():
+            self.close()
 
     def _show(self, case: Case) -> None:
         layers, self.layers = self.layers, None  # Nothing is to be saved while the layers change.

@@ -127,7 +127,7 @@ class CaseLayers:
             return " ".join([*words, "Run the folder with Measure for arteries, veins and their figures."])
         words += [f"{eye.side.capitalize()} eye."] if eye.side else []
         others = (
-            f"{one.title(eye.measures['unit'])} {eye.measures[one.name]:.5g}."
+            f"{one.title(eye.measures['unit'])} {eye.measures[one.name]:.{5 if one.name == 'tortuosity' else 3}g}."
             for one in MAIN[3:]
             if one.name not in eye.measurements.reasons
         )

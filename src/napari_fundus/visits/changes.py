@@ -37,13 +37,17 @@ def _of_width(label: int, matches: Matches) -> tuple[float, float]:
 
 
 def _of_tortuosity(matches: Matches) -> tuple[float, float]:
-    eye, curves = matches.first.whole(), (matches.before, matches.after)
+    """Go both ways, since a course always seems a little more bent when it is followed by another's points."""
+    (onwards, error), (back, _) = _bending(matches), _bending(matches.reversed())
+    return (onwards - back) / 2, math.hypot(error, SHARED_IN_TORTUOSITY)
+
+
+def _bending(matches: Matches) -> tuple[float, float]:
+    eye, curves = matches.first.whole(), matches.unbroken
     (middles, before), (_, after) = (bends(one, eye.usual_disc / 3, matches.before.spacing) for one in curves)
     weights = eye.counts[matches.own[middles]]
-    mean, error = _mean(
-        np.log((after + STRAIGHT) / (before + STRAIGHT)), weights, matches.stretches[middles], "vessels"
-    )
-    return mean, math.hypot(error, SHARED_IN_TORTUOSITY)
+    logs = np.log((after + STRAIGHT) / (before + STRAIGHT))
+    return _mean(logs, weights, matches.stretches[middles], "vessels")
 
 
 def _mean(values: Numbers, weights: Numbers, stretches: Indices, name: str) -> tuple[float, float]:

@@ -57,12 +57,21 @@ class Matches:
         places = other.points[partners] + other.tangents[partners] * onwards[:, None]
         return cls(first, second, warp, before, Curves(warp(places), before.counts), own, partners, places)
 
+    def reversed(self) -> "Matches":
+        back = self.warp.inverse(self.second.vasculature.courses.curves.points)
+        return Matches.of(self.second, self.first, back)
+
     @cached_property
     def stretches(self) -> Indices:
         """The number of each point's stretch: the part of a run that lies in one of the first eye's segments."""
-        segments = self.first.vasculature.segments[self.own]
-        is_new = (np.diff(segments, prepend=-1) != 0) | (np.diff(self.before.owner, prepend=-1) != 0)
-        return np.asarray(np.cumsum(is_new) - 1)
+        return _numbered_runs(self.first.vasculature.segments[self.own], self.before.owner)
+
+    @property
+    def unbroken(self) -> tuple[Curves, Curves]:
+        """`before` and `after`, cut wherever either eye's points pass to another course, which looks like a bend."""
+        courses = self.second.vasculature.courses.curves.owner[self.partners]
+        counts = np.bincount(_numbered_runs(courses, self.before.owner))
+        return Curves(self.before.points, counts), Curves(self.after.points, counts)
 
     @cached_property
     def classes(self) -> Indices:
@@ -97,6 +106,11 @@ class Matches:
             )
             changes[is_clear], weights[is_clear] = found[0, :, 0], np.exp(-2 * found[1, :, 0])
         return changes, weights
+
+
+def _numbered_runs(*columns: Indices) -> Indices:
+    """Return the number of each point's run, along which none of the columns changes."""
+    return np.asarray(np.diff(columns, prepend=-1).any(axis=0).cumsum() - 1)
 
 
 def _is_inside(eye: Eye, points: Points, tangents: Points) -> Mask:

@@ -104,7 +104,10 @@ class Batch(Panel):
     async def save(self) -> None:
         """Save the open eye now, and bring the folder's tables up to date."""
         await self.desk.settle()
-        self.runner.say(f"Saved. {self.case.case.record.outcome.remark}" if self.case else "")
+        if self._open_record:
+            self.runner.say(
+                f"Saved. {self.records[_place_of(self._open_record, self.records)].outcome.remark}"
+            )
 
     async def judge(self, verdict: str) -> None:
         """Give the open eye a verdict, and move on."""
