@@ -69,6 +69,8 @@ class Calibration:
         if self.held_out is not None:
             unseen = f"On images left out of the search: {self.before:.3f} before, {self.held_out:.3f} after."
         score = "Dice of your edits" if self.by_edits else "Dice"
+        if self.kept_defaults and self.held_out is None:
+            return f"{score} {self.before:.3f}. The search found nothing better, so the starting settings are kept."
         if self.kept_defaults:
             return f"{score} {self.before:.3f}. {unseen} That is no gain, so the starting settings are kept."
         values = {
