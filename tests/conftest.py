@@ -16,6 +16,14 @@ settings.register_profile("quick", max_examples=30, derandomize=True, deadline=N
 settings.load_profile("quick")
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Keep the windows in one process, so that none takes another's keys."""
+    for item in items:
+        if "viewer" in item.fixturenames:
+            item.add_marker(pytest.mark.xdist_group("display"))
+
+
 @pytest.fixture(scope="session")
 def phantom():
     image, truth = nf.phantom()
