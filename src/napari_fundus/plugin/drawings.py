@@ -1,13 +1,16 @@
 """What widgets draw on an eye: centrelines in colour, and the vessels that CRAE and CRVE come from."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from napari import Viewer
 from napari.layers import Layer
 from napari.utils.colormaps import Colormap, ensure_colormap
 
-from ..core.classes import ARTERY, VEIN
 from ..core.types import Numbers, Points
 from ..geometry.curves import Curves
+from ..geometry.vectors import norm, unit
+from ..measures.calibre import Trunk
 from ..measures.measuring import Measurements
 from .outputs import look_at, publish
 from .placement import frame_shape
@@ -16,7 +19,6 @@ POINTS_A_STROKE = 3
 COLOUR_BAR = """<table width="100%" cellspacing="0"><tr>{}</tr></table><table width="100%">
 <tr><td>{}</td><td align="center">{}</td><td align="right">{}</td></tr></table>"""
 TRUNK_ROLES = STRETCHES, WIDTHS = "vessels used", "widths"
-LABEL_STEPS = {ARTERY: 5, VEIN: 22}  # Beyond a stretch's end. They differ, as the two often run side by side.
 USED, LEFT_OUT = (1, 1, 0, 1), (0.6, 0.6, 0.6, 1)
 CHANGE, GREATEST_CHANGE = "change in width", 0.25
 # Both ends stand out from an orange retina, and from each other for the colour-blind.
@@ -63,13 +65,22 @@ def draw_trunks(viewer: Viewer, on: Layer, found: Measurements) -> None:
     trunks = found.trunks
     shades = np.reshape([LEFT_OUT if one.is_excluded else USED for one in trunks], (-1, 4))
     draw_curves(viewer, on, STRETCHES, Curves.of([one.points for one in trunks]), shades, 1.2)
-    onwards = (
-        one.points[-1] + LABEL_STEPS[one.label] * (one.points[-1] - one.points[-2:][0]) for one in trunks
-    )
-    places = np.reshape(list(onwards), (-1, 2))
+    places = _label_places(trunks, apart=max(frame_shape(on)) / 22)
     labels = {"label": np.array([f"{row['width']:.3g}" for row in found.trunk_rows()], str)}
     look = {"text": {"string": "label", "color": "yellow", "size": 9}, "size": 0, "border_width": 0}
     publish(viewer, on, WIDTHS, "points", places, features=labels, select=False, **look)
+
+
+def _label_places(trunks: Sequence[Trunk], apart: float) -> Points:
+    """Return a place just beyond each trunk's end, or further on where that is too near another label."""
+    places = np.empty((0, 2))
+    for trunk in trunks:
+        step = unit(trunk.points[-1] - trunk.points[0]) * apart / 3
+        place = trunk.points[-1] + step
+        while (norm(places - place) < apart).any():
+            place = place + step
+        places = np.vstack([places, place])
+    return places
 
 
 def draw_curves(
