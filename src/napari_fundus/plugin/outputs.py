@@ -73,11 +73,13 @@ def publish(viewer: Viewer, source: Layer, role: str, kind: str, data: NDArray[A
     layer = find(viewer, source, role)
     if layer is not None and is_untouched(layer) and layer.ndim == dimensions:
         # napari keeps a hidden drawing's view of its old data, and trips over that when its colours change.
-        was_visible, layer.visible = layer.visible, layer.visible or is_drawing
+        if is_hidden := is_drawing and not layer.visible:
+            layer.visible = True
         update(layer, data)
         for name in FOLLOW_THE_DATA.intersection(options):
             setattr(layer, name, options[name])
-        layer.visible = was_visible
+        if is_hidden:
+            layer.visible = False
         return layer
     active, placed = viewer.layers.selection.active, placement(source, dimensions)
     # The user may draw on it.
