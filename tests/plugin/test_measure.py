@@ -41,6 +41,10 @@ def test_the_figures_follow_every_edit(viewer, widget, click, qtbot):
     click(widget, widget.exclude_button)
     assert widget.found.summary["crae"] < first["crae"]
     assert widget.found.trunks[-1].is_excluded
+    shown = []
+    viewer.layers["phantom widths"].events.data.connect(shown.append)
+    qtbot.wait(600)
+    assert not shown  # It does not go on measuring.
 
     moved = changed(
         qtbot, widget, lambda: setattr(layers.fovea, "data", layers.fovea.data + np.array([0, 30]))

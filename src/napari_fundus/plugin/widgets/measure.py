@@ -195,7 +195,8 @@ class Measure(Panel):
             return
         name = self.colour_by.value
         by_class = name == CLASS and self.layers is not None
-        if self.layers is not None:
+        # Setting it redraws the layer, which passes for an edit and would have us measure without end.
+        if self.layers is not None and self.layers.classes.visible != by_class:
             self.layers.classes.visible = by_class
         if not by_class:
             name = "width" if name == CLASS else name
