@@ -8,6 +8,7 @@ from typing import TypeAlias
 from ..core.masks import MaskLike, as_mask
 from ..core.types import Mask
 from ..vessels.clustering import cluster
+from ..vessels.enhancers import ENHANCERS
 from ..vessels.levels import Levels
 from ..vessels.pipeline import enhance_surveyed
 from ..vessels.settings import Settings
@@ -42,18 +43,18 @@ class Example:
 
     def _estimate(self, judge: Judge, settings: Settings) -> float:
         """Return the score at the size that the enhancer works at, which for a large photograph is far quicker."""
-        levels, threshold = self._clustered(_enhancing(settings), is_trial=True)
+        levels, threshold = self._clustered(_enhancing(settings), ENHANCERS[settings.method].trial_diameter)
         if settings.field_diameter not in self._sampled:
             self._sampled[settings.field_diameter] = self.labels.on(levels.grid)
         values, cut = levels.cleaned(threshold, settings)
         return judge(self._sampled[settings.field_diameter], values > cut)
 
     def _mask(self, settings: Settings) -> Mask:
-        levels, threshold = self._clustered(_enhancing(settings), is_trial=False)
+        levels, threshold = self._clustered(_enhancing(settings), None)
         return levels.mask_above(threshold, settings)
 
-    def _cluster(self, settings: Settings, is_trial: bool) -> tuple[Levels, int]:
-        levels = enhance_surveyed(self._survey_at(settings.field_diameter), settings, is_trial).levels
+    def _cluster(self, settings: Settings, widest: float | None) -> tuple[Levels, int]:
+        levels = enhance_surveyed(self._survey_at(settings.field_diameter), settings, widest).levels
         return levels, cluster(levels.histogram(settings.clusters), settings).threshold
 
     def _resized(self, diameter: float | None) -> Survey:

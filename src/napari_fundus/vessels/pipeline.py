@@ -88,10 +88,11 @@ def field_of_view(image: PhotographLike) -> Mask:
     return survey(as_photograph(image), None, Settings()).fov
 
 
-def enhance_surveyed(surveyed: Survey, settings: Settings, is_trial: bool = False) -> Enhancement:
+def enhance_surveyed(surveyed: Survey, settings: Settings, widest: float | None = None) -> Enhancement:
+    """Enhance a photograph, at a field no wider than `widest` if that is given."""
     enhancer = ENHANCERS[settings.method]
     least, most = enhancer.diameters
-    canvas = surveyed.canvas(least, (is_trial and enhancer.trial_diameter) or most)
+    canvas = surveyed.canvas(least, widest or most)
     own = {name: getattr(settings, name) for name in enhancer.settings}
     response, corrected = enhancer.enhance(canvas, **own)
     grid = canvas.grid.no_finer_than_the_photograph()
