@@ -140,12 +140,10 @@ def _mask(job: Job, photograph: Photograph, fov: Mask | None, notes: list[str]) 
     folder, photograph_key = job.folder, digest(photograph.image)
     inputs_key = photograph_key if fov is None else digest(photograph.image, fov)
     place = _place_for(job, {photograph_key, inputs_key}, notes)
-    labels, automatic = place.read(photograph, notes), place.automatic
-    may_take_back = job.may_segment and job.may_take_back
-    if labels is None and may_take_back and place.take_back(photograph_key, inputs_key):
-        labels = place.read(photograph, notes)
-    elif labels is not None and automatic is None and not place.is_ours(labels):
-        notes.append("A mask of unknown origin was here already, and is kept: delete it to have it redone.")
+    labels, automatic = (
+        _stored_labels(job, place, photograph, (photograph_key, inputs_key), notes),
+        place.automatic,
+    )
     edited = labels is not None and not place.is_ours(labels)
 
     is_current = labels is not None and _is_current(automatic, inputs_key, folder, None if edited else labels)
@@ -163,6 +161,18 @@ def _mask(job: Job, photograph: Photograph, fov: Mask | None, notes: list[str]) 
     region = find_field(photograph.image).mask if region is None else region
     painting = Painting(labels, edited, edited_classes(folder, place.name, photograph))
     return FoundMask(region, painting, replace(automatic, photograph=photograph_key), is_current)
+
+
+def _stored_labels(
+    job: Job, place: StoredMask, photograph: Photograph, keys: tuple[str, str], notes: list[str]
+) -> Labels | None:
+    """Return the mask in a place. An empty place first takes back any edit that was set aside for this photograph."""
+    labels = place.read(photograph, notes)
+    if labels is None and job.may_segment and job.may_take_back and place.take_back(*keys):
+        return place.read(photograph, notes)
+    if labels is not None and place.automatic is None and not place.is_ours(labels):
+        notes.append("A mask of unknown origin was here already, and is kept: delete it to have it redone.")
+    return labels
 
 
 def _place_for(job: Job, keys: set[str], notes: list[str]) -> StoredMask:

@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from ..files.sources import Source
 from .fingerprints import FileState
@@ -20,6 +21,7 @@ class InputFolders:
     def __init__(self, sources: list[Source]) -> None:
         examples = {source.root: source for source in sources}
         self._given = {root: found_in(source).identity for root, source in examples.items()}
+        self._beside = {Path(source.image).parent for source in sources}
         self.sizes = Counter[str]()
         self._seen_in = defaultdict[str, Counter[Path]](Counter)
 
@@ -38,52 +40,76 @@ class InputFolders:
         most = self._seen_in[then].most_common(1) if then else []
         return next((root for root, count in most if 2 * count >= self.sizes[then]), None)
 
+    def has_successor(self, record: Record) -> bool:
+        return self.successor(record) not in (None, record.source.root)
+
+    def has_lost(self, record: Record) -> bool:
+        """Tell whether a missing photograph was deleted or left out of a move, and is not just on an absent drive."""
+        if self.has_successor(record) and not os.path.exists(record.source.root):
+            return True
+        return not self.is_swapped(record) and was_deleted(record, set(self._given), self._beside)
+
 
 def reconcile(ledger: Ledger, sources: list[Source], may_replace: bool = False) -> None:
     """Follow photographs that were renamed, and clear away those that were deleted or replaced.
 
     An input whose name is another photograph's is refused, before anything changes.
     """
-    by_name, paths = {source.name: source for source in sources}, {source.image for source in sources}
-    newcomers, folders = dict(by_name), InputFolders(sources)
-    missing, replaced = list[Record](), list[Record]()
-    for record in ledger.records(unlisted_too=True):
-        old, source = record.source, newcomers.pop(record.source.name, None)
-        folders.sizes[record.found_in.identity] += 1
-        if source is None:
-            # Its file may be given under another name, or have stayed behind when the project was copied.
-            is_astray = old.image in paths or record.home != str(ledger.folder.path)
-            if is_astray or not os.path.isfile(old.image):
-                missing.append(record)
-        elif _has_changed(record) if source.image == old.image else not shows(source, record):
-            replaced.append(record)
-        else:
-            folders.note(record, source)
-
-    gone = [one for one in missing if one.source.image in paths or not os.path.isfile(one.source.image)]
-    renamed = _renamed(gone + replaced, list(newcomers.values()))
+    folders = InputFolders(sources)
+    gone, astray, replaced, newcomers = _differences(ledger, sources, folders)
+    renamed = _renamed(gone + [record for record, _ in replaced], newcomers)
     for record, source in renamed:
         folders.note(record, source)
-    for record in replaced:
-        _check_replacement(ledger, record, by_name[record.source.name], folders, may_replace)
+    for record, source in replaced:
+        _check_replacement(ledger, record, source, folders, may_replace)
 
     moved = {record.source.name for record, source in renamed if _move(ledger, record, source)}
-    for record in replaced:
+    for record, _ in replaced:
         if record.source.name not in moved:
             _start_afresh(ledger, record)  # Now, since a job may want its edit for another name.
-    searched, beside = {source.root for source in sources}, {Path(path).parent for path in paths}
-    gone_names = {record.source.name for record in gone}
-    for record in missing:
-        old = record.source
-        if old.name in moved:
-            continue
-        is_gone, has_successor = old.name in gone_names, folders.successor(record) not in (None, old.root)
-        is_left_behind = has_successor and not (is_gone and os.path.exists(old.root))
-        may_be_deleted = is_gone and not folders.is_swapped(record)
-        if is_left_behind or (may_be_deleted and was_deleted(record, searched, beside)):
+    cleared = [*filter(folders.has_lost, gone), *filter(folders.has_successor, astray)]
+    for record in cleared:
+        if record.source.name not in moved:
             StoredMask.of(ledger.folder, record).release()
-            ledger.remove(old.name)
+            ledger.remove(record.source.name)
     ledger.save()
+
+
+class Differences(NamedTuple):
+    """How a folder's records differ from a run's inputs.
+
+    Attributes
+    ----------
+    gone, astray
+        Records with no input. Their files are lost or go by another name, or stayed behind when the project was copied.
+    replaced
+        Records whose name is now another photograph's, each with that input.
+    newcomers
+        Inputs with no record.
+    """
+
+    gone: list[Record]
+    astray: list[Record]
+    replaced: list[tuple[Record, Source]]
+    newcomers: list[Source]
+
+
+def _differences(ledger: Ledger, sources: list[Source], folders: InputFolders) -> Differences:
+    unmet, paths = {source.name: source for source in sources}, {source.image for source in sources}
+    gone, astray, replaced = [], [], []
+    for record in ledger.records(unlisted_too=True):
+        old, source = record.source, unmet.pop(record.source.name, None)
+        folders.sizes[record.found_in.identity] += 1
+        if source is None:
+            if old.image in paths or not os.path.isfile(old.image):
+                gone.append(record)
+            elif record.home != str(ledger.folder.path):
+                astray.append(record)
+        elif _has_changed(record) if source.image == old.image else not shows(source, record):
+            replaced.append((record, source))
+        else:
+            folders.note(record, source)
+    return Differences(gone, astray, replaced, list(unmet.values()))
 
 
 def _check_replacement(
