@@ -15,14 +15,14 @@ def widget(visit, dock, click, qtbot):
     assert click(widget).startswith("3 ok")
     widget.table.clicked.emit(widget.table.model().index(0, 0))
     qtbot.waitUntil(lambda: not widget.runner.busy, timeout=30_000)
-    widget.case.mask.paint((160, 230), 1)
+    widget.layers.mask.paint((160, 230), 1)
     return widget
 
 
 def test_moving_on_saves_the_edits_and_redoes_the_row(viewer, widget, click):
     worst, painted = (
         pd.read_csv("out/results.csv").sort_values("dice").iloc[0],
-        widget.case.mask.data.copy(),
+        widget.layers.mask.data.copy(),
     )
     assert click(widget, widget.next_button).startswith("2 of 3")
     assert len(viewer.layers) == 3
@@ -37,11 +37,11 @@ def test_edits_stay_open_when_they_cannot_be_saved(viewer, widget, click, monkey
     def read_only(*_):
         raise PermissionError(13, "Permission denied")
 
-    layer = widget.case.mask
+    layer = widget.layers.mask
     monkeypatch.setattr(Path, "replace", read_only)
     assert "Permission denied" in click(widget, widget.next_button)
     assert layer in viewer.layers
-    assert widget.case.is_edited()
+    assert widget.layers.is_edited()
     assert not viewer.window._qt_window.close()
     assert "not saved" in widget.runner.outcome.text()
     monkeypatch.undo()  # Closing the viewer saves.
@@ -57,21 +57,21 @@ def test_a_mask_saved_meanwhile_by_someone_else_is_kept(widget, click):
 
 
 def test_an_edit_is_saved_unasked_and_one_click_goes_back(widget, click, qtbot):
-    path, painted = Path("out", widget.records[0].row()["mask"]), widget.case.mask.data.copy()
+    path, painted = Path("out", widget.records[0].row()["mask"]), widget.layers.mask.data.copy()
     automatic = nf.read_mask(path)
     qtbot.waitUntil(
         lambda: np.array_equal(nf.read_mask(path), painted) and not widget.runner.busy, timeout=20_000
     )
     assert np.array_equal(nf.read_mask(str(path).replace("masks", "automatic")), automatic)
     click(widget, widget.revert_button)
-    assert np.array_equal(widget.case.mask.data, automatic)
+    assert np.array_equal(widget.layers.mask.data, automatic)
     assert np.array_equal(nf.read_mask(path), automatic)
     assert np.array_equal(nf.read_mask(next(path.parent.glob("*edited*"))), painted)
     assert not pd.read_csv("out/results.csv").edited.any()
 
 
 def test_corrections_to_segments_own_layer_are_saved(viewer, widget, click, dock):
-    path, first = Path("out", widget.records[0].row()["mask"]), widget.case.mask.data.copy()
+    path, first = Path("out", widget.records[0].row()["mask"]), widget.layers.mask.data.copy()
     click(dock("Segment"))
     (layer := viewer.layers[-1]).paint((100, 100), 1)
     second = layer.data.copy()
@@ -94,12 +94,16 @@ def test_a_whole_review_with_keys_and_mouse(viewer, visit, dock, click, mouse, q
     widget.grader.value, widget.show_only.value = "first grader", "unseen"
     qtbot.wait(50)
     press(widget.table, "n")
-    names, layer, before = [one.source.name for one in widget.records], widget.case.mask, widget.case.case.eye
+    names, layer, before = (
+        [one.source.name for one in widget.records],
+        widget.layers.mask,
+        widget.layers.case.eye,
+    )
     layer.opacity, layer.brush_size = 0.3, 4
     press(canvas, "w")
     mouse(layer, next(one for one in before.measurements.trunks if one.label == 2).points[0])
-    qtbot.waitUntil(lambda: widget.case.case.eye is not before and not widget.runner.busy, timeout=20_000)
-    swapped = widget.case.case.eye.measures["avr"]
+    qtbot.waitUntil(lambda: widget.layers.case.eye is not before and not widget.runner.busy, timeout=20_000)
+    swapped = widget.layers.case.eye.measures["avr"]
     assert swapped > before.measures["avr"]
     assert f"AVR {swapped:.2f}" in widget.figures.text()
     press(viewer.window._qt_viewer.layers, "a")
@@ -107,7 +111,7 @@ def test_a_whole_review_with_keys_and_mouse(viewer, visit, dock, click, mouse, q
     press(widget.comment.native, Qt.Key.Key_Return)
     press(widget.table, "u")
     click(widget, widget.save_button)
-    assert (widget.case.mask, layer.opacity, layer.brush_size) == (layer, 0.3, 4)
+    assert (widget.layers.mask, layer.opacity, layer.brush_size) == (layer, 0.3, 4)
     assert [one.source.name for one in widget.listed] == names[2:]
 
     nf.segment_files(visit, "out", threshold_shift=5, redo=True)
@@ -122,20 +126,20 @@ def test_a_whole_review_with_keys_and_mouse(viewer, visit, dock, click, mouse, q
 def test_segment_never_replaces_a_saved_mask(widget, click, dock):
     click(widget, widget.next_button)
     click(widget, widget.previous_button)
-    corrected, segment = widget.case.mask.data.copy(), dock("Segment")
+    corrected, segment = widget.layers.mask.data.copy(), dock("Segment")
     segment.form.controls["threshold_shift"].value = 9
     click(segment)
-    assert np.array_equal(widget.case.mask.data, corrected)
+    assert np.array_equal(widget.layers.mask.data, corrected)
 
 
 def test_closing_the_viewer_saves_the_edits(viewer, widget):
-    painted = widget.case.mask.data.copy()
+    painted = widget.layers.mask.data.copy()
     viewer.close()
     assert np.array_equal(nf.read_mask(f"out/{widget.records[0].row()['mask']}"), painted)
 
 
 def test_relabelling_is_an_edit_and_survives_a_redo(widget, click):
-    layer, name = widget.case.mask, widget.records[0].source.name
+    layer, name = widget.layers.mask, widget.records[0].source.name
     layer.undo()
     layer.data[:160] *= 2
     labels = layer.data.copy()

@@ -15,7 +15,7 @@ from ..optimizers.search import Optimizer
 from ..vessels.enhancers import ENHANCERS
 from ..vessels.settings import RULES, Changes, Settings, SettingsLike, including, resolve
 from .example import Example, Judge
-from .labels import Labels
+from .marking import Marking
 from .samples import OneOrMany, as_samples, one_each
 
 Score: TypeAlias = Callable[[Settings], float]
@@ -115,10 +115,10 @@ def calibrate(
             examples.append(Example(sample, region, start))
         progress(0, len(samples))
 
-    labels = [one.labels for one in examples]
-    by_edits = all(one.are_a_correction for one in labels) and any(one.edits.any() for one in labels)
-    judge = Labels.dice_of_edits if by_edits else Labels.dice
-    examples = [one for one in examples if not by_edits or one.labels.edits.any()]
+    markings = [one.marking for one in examples]
+    by_edits = all(one.are_a_correction for one in markings) and any(one.edits.any() for one in markings)
+    judge = Marking.dice_of_edits if by_edits else Marking.dice
+    examples = [one for one in examples if not by_edits or one.marking.edits.any()]
     folds, steps = min(len(examples), MOST_FOLDS) if len(examples) > 1 else 0, count(1)
     total = (folds + 1) * _cycles(start)  # A second search, at another scale, cannot be foreseen.
     search = _Search(start, judge, optimizer, lambda *_: progress(min(next(steps), total), total))
@@ -153,9 +153,9 @@ class _Search:
         found = self._from(self.start, score)
         # Another scale redraws every edge, which a corrected mask can say nothing about. And a radius is
         # itself a scale, at a fraction of the cost.
-        if self.judge is Labels.dice_of_edits or "radius" in _searched(self.start):
+        if self.judge is Marking.dice_of_edits or "radius" in _searched(self.start):
             return found
-        scaled = _best_scale(score, self.start, median(one.labels.diameter for one in examples))
+        scaled = _best_scale(score, self.start, median(one.marking.diameter for one in examples))
         rival = found if scaled == self.start else self._from(scaled, score)
         return rival if score(rival[0]) > score(found[0]) + LEAST_GAIN_BY_SCALE else found
 

@@ -13,10 +13,10 @@ from ..vessels.levels import Levels
 from ..vessels.pipeline import enhance_surveyed
 from ..vessels.settings import Settings
 from ..vessels.survey import Survey, survey
-from .labels import Labels
+from .marking import Marking
 from .samples import Sample
 
-Judge: TypeAlias = Callable[[Labels, Mask], float]
+Judge: TypeAlias = Callable[[Marking, Mask], float]
 KEPT = 8  # Enhanced images, which is enough for every scale that a search tries.
 
 
@@ -35,17 +35,17 @@ class Example:
             raise ValueError("The labels mark no vessel in the region to learn from: choose labels that do.")
         self._survey_at, self._clustered = lru_cache(1)(self._resized), lru_cache(KEPT)(self._cluster)
         self.score, self.estimate = cache(self._score), cache(self._estimate)
-        self.labels = Labels(truth, self._mask(start) & region, region, self._survey.diameter)
-        self._sampled: dict[float | None, Labels] = {}
+        self.marking = Marking(truth, self._mask(start) & region, region, self._survey.diameter)
+        self._sampled: dict[float | None, Marking] = {}
 
     def _score(self, judge: Judge, settings: Settings) -> float:
-        return judge(self.labels, self._mask(settings))
+        return judge(self.marking, self._mask(settings))
 
     def _estimate(self, judge: Judge, settings: Settings) -> float:
         """Return the score at the size that the enhancer works at, which for a large photograph is far quicker."""
         levels, threshold = self._clustered(_enhancing(settings), ENHANCERS[settings.method].trial_diameter)
         if settings.field_diameter not in self._sampled:
-            self._sampled[settings.field_diameter] = self.labels.on(levels.grid)
+            self._sampled[settings.field_diameter] = self.marking.on(levels.grid)
         values, cut = levels.cleaned(threshold, settings)
         return judge(self._sampled[settings.field_diameter], values > cut)
 

@@ -17,7 +17,7 @@ EDGE_WEIGHT = 0.1  # Any threshold moves the edges that a grader left alone, whi
 
 
 @dataclass(frozen=True, eq=False)
-class Labels:
+class Marking:
     """The grader's vessels and ours, both within the `region` that was checked, in an eye `diameter` across."""
 
     truth: Mask
@@ -25,8 +25,8 @@ class Labels:
     region: Mask
     diameter: float
 
-    def on(self, grid: Grid) -> "Labels":
-        return Labels(
+    def on(self, grid: Grid) -> "Marking":
+        return Marking(
             grid.pick(self.truth), grid.pick(self.ours), grid.pick(self.region), self.diameter * grid.zoom
         )
 

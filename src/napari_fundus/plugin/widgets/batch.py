@@ -61,7 +61,7 @@ class Batch(Panel):
         self._on_eye()
 
     @property
-    def case(self) -> CaseLayers | None:
+    def layers(self) -> CaseLayers | None:
         return self.desk.layers
 
     async def run(self, redo: bool = False) -> None:
@@ -111,7 +111,7 @@ class Batch(Panel):
 
     async def judge(self, verdict: str) -> None:
         """Give the open eye a verdict, and move on."""
-        self._required_case()
+        self._open_layers()
         self.desk.grade = self.desk.grade.given(verdict, self.desk.grader)
         await self._step(1)
 
@@ -189,22 +189,22 @@ class Batch(Panel):
             above, self.table, self.figures, self.tools.choice, _form(self.comment), verdicts, stepping
         )
 
-    def _required_case(self) -> CaseLayers:
-        if self.case is None:
+    def _open_layers(self) -> CaseLayers:
+        if self.layers is None:
             raise ValueError("No eye is open: review a folder, and click one of its rows.")
-        return self.case
+        return self.layers
 
     def _layer(self) -> Labels:
-        return self._required_case().painted
+        return self._open_layers().painted
 
     async def _guide(self, _: Labels) -> Segmentation:
-        segmentation = self._required_case().case.eye.segmentation
+        segmentation = self._open_layers().case.eye.segmentation
         assert segmentation is not None
         return segmentation
 
     @property
     def _open_record(self) -> Record | None:
-        return self.case.case.record if self.case else None
+        return self.layers.case.record if self.layers else None
 
     async def _open(self, record: Record) -> None:
         self.tools.forget_start()
@@ -229,7 +229,7 @@ class Batch(Panel):
         return next((one for one in ahead if one.outcome.has_mask and is_listed(one)), None)
 
     def _on_comment(self, text: str) -> None:
-        if self.case is not None and text != self.desk.grade.comment:
+        if self.layers is not None and text != self.desk.grade.comment:
             self.desk.grade = replace(self.desk.grade, comment=text)
             self.desk.changed()
 
@@ -240,7 +240,7 @@ class Batch(Panel):
     def _on_eye(self) -> None:
         if self.comment.value != self.desk.grade.comment:
             self.comment.value = self.desk.grade.comment
-        self.figures.setText(self.case.describe() if self.case else "")
+        self.figures.setText(self.layers.describe() if self.layers else "")
 
     def _fill(self) -> None:
         self.listed = list(filter(FILTERS[self.show_only.value], self.records))
