@@ -14,7 +14,7 @@ from ..optimizers import minimize
 from ..optimizers.search import Optimizer
 from ..vessels.enhancers import ENHANCERS
 from ..vessels.settings import RULES, Changes, Settings, SettingsLike, including, resolve
-from .example import Example, Judge
+from .example import LARGEST_SPECK, Example, Judge
 from .marking import Marking
 from .samples import OneOrMany, as_samples, one_each
 
@@ -23,7 +23,7 @@ Score: TypeAlias = Callable[[Settings], float]
 # Each setting's range and step in the search. Coarse steps keep the file readable, and let results be reused.
 SEARCH = {
     "threshold_shift": (-100, 100, 2),
-    "min_speck": (0, 200, 10),
+    "min_speck": (0, LARGEST_SPECK, 10),
     "radius": (3, 16, 1),
     "denoise": (0, 2, 0.25),
     "clip": (85, 99.5, 0.5),

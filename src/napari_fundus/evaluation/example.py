@@ -9,7 +9,7 @@ from ..core.masks import MaskLike, as_mask
 from ..core.types import Mask
 from ..vessels.clustering import cluster
 from ..vessels.enhancers import ENHANCERS
-from ..vessels.levels import Levels
+from ..vessels.levels import Levels, Specks, shifted
 from ..vessels.pipeline import enhance_surveyed
 from ..vessels.settings import Settings
 from ..vessels.survey import Survey, survey
@@ -18,6 +18,8 @@ from .samples import Sample
 
 Judge: TypeAlias = Callable[[Marking, Mask], float]
 KEPT = 8  # Enhanced images, which is enough for every scale that a search tries.
+KEPT_SPECKS = 128  # Enough for every threshold.
+LARGEST_SPECK = 200  # That a search tries.
 
 
 class Example:
@@ -34,6 +36,7 @@ class Example:
         if not (truth := truth & region).any():
             raise ValueError("The labels mark no vessel in the region to learn from: choose labels that do.")
         self._survey_at, self._clustered = lru_cache(1)(self._resized), lru_cache(KEPT)(self._cluster)
+        self._specks = lru_cache(KEPT_SPECKS)(self._find_specks)
         self.score, self.estimate = cache(self._score), cache(self._estimate)
         self.marking = Marking(truth, self._mask(start) & region, region, self._survey.diameter)
         self._sampled: dict[float | None, Marking] = {}
@@ -43,11 +46,22 @@ class Example:
 
     def _estimate(self, judge: Judge, settings: Settings) -> float:
         """Return the score at the size that the enhancer works at, which for a large photograph is far quicker."""
-        levels, threshold = self._clustered(_enhancing(settings), ENHANCERS[settings.method].trial_diameter)
+        levels, cut = self._trial(settings)
         if settings.field_diameter not in self._sampled:
             self._sampled[settings.field_diameter] = self.marking.on(levels.grid)
-        values, cut = levels.cleaned(threshold, settings)
-        return judge(self._sampled[settings.field_diameter], values > cut)
+        # One look for specks serves every smaller size of them.
+        pixels, areas = self._specks(replace(settings, min_speck=max(settings.min_speck, LARGEST_SPECK)))
+        mask = levels.values > cut
+        mask.put(pixels[areas < settings.min_speck], False)
+        return judge(self._sampled[settings.field_diameter], mask)
+
+    def _trial(self, settings: Settings) -> tuple[Levels, int]:
+        levels, threshold = self._clustered(_enhancing(settings), ENHANCERS[settings.method].trial_diameter)
+        return levels, shifted(threshold, settings)
+
+    def _find_specks(self, settings: Settings) -> Specks:
+        levels, cut = self._trial(settings)
+        return levels.specks(cut, settings.min_speck)
 
     def _mask(self, settings: Settings) -> Mask:
         levels, threshold = self._clustered(_enhancing(settings), None)

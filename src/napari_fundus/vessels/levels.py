@@ -2,15 +2,23 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import cv2
 import numpy as np
 
 from ..core.grids import Grid
 from ..core.raster import REFERENCE_DIAMETER
-from ..core.types import Mask, Picture
+from ..core.types import Indices, Mask, Numbers, Picture
 from .clustering import LEVELS, Histogram
 from .settings import Settings
+
+
+class Specks(NamedTuple):
+    """The flat indices of some pixels, and the area of the piece that each is in."""
+
+    pixels: Indices
+    areas: Numbers
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,18 +41,22 @@ class Levels:
 
     def mask_above(self, threshold: int, settings: Settings) -> Mask:
         """Return the photograph's pixels above the shifted threshold, less the specks."""
-        values, cut = self.cleaned(threshold, settings)
+        cut, values = shifted(threshold, settings), self.values.copy()
+        values.put(self.specks(cut, settings.min_speck).pixels, 0)
         whole = self.grid.restore(values)
         mask: Mask = np.greater(whole, cut, out=whole.view(bool))
         mask &= self.fov
         return mask
 
-    def cleaned(self, threshold: int, settings: Settings) -> tuple[Picture, int]:
-        """Return the values with 0 in place of the specks, and the shifted threshold."""
-        cut = min(max(threshold + settings.threshold_shift, 0), LEVELS - 2)
-        is_lit, values = (self.values > cut) & self.region, self.values.copy()
+    def specks(self, cut: int, area: float) -> Specks:
+        """Return the pieces above a level that are smaller than this area, in pixels of a 540-pixel field."""
+        is_lit = (self.values > cut) & self.region
         lit = np.flatnonzero(is_lit)
         piece = np.asarray(cv2.connectedComponents(is_lit.view(np.uint8))[1], np.int32).take(lit)
-        least = settings.min_speck * (self.diameter * self.grid.zoom / REFERENCE_DIAMETER) ** 2
-        values.put(lit[(np.bincount(piece) < least).take(piece)], 0)
-        return values, cut
+        areas = np.bincount(piece) / (self.diameter * self.grid.zoom / REFERENCE_DIAMETER) ** 2
+        is_speck = (areas < area).take(piece)
+        return Specks(lit[is_speck], areas.take(piece[is_speck]))
+
+
+def shifted(threshold: int, settings: Settings) -> int:
+    return min(max(threshold + settings.threshold_shift, 0), LEVELS - 2)
