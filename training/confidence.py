@@ -10,8 +10,7 @@ def observed(name):
     """Yield the evidence and the Dice of each of a set's tuning photographs."""
     for image, truth, region in loaded(name, "tune"):
         result = nf.segment(image)
-        evidence = result.evidence()
-        yield evidence.soft_recall, evidence.sharpness, nf.evaluate(result.mask, truth, region).dice
+        yield *result.evidence().terms, nf.evaluate(result.mask, truth, region).dice
 
 
 def main():
@@ -23,7 +22,7 @@ def main():
     )
     slopes = np.linalg.lstsq(centred[:, :-1], centred[:, -1])[0]
     offset = np.mean([np.mean(rows[:, -1] - rows[:, :-1] @ slopes) for rows in sets])
-    print(f"PER_RECALL, PER_SHARPNESS, OFFSET = {slopes[0]:.3f}, {slopes[1]:.3f}, {offset:.3f}")
+    print(f"SLOPES, OFFSET = {tuple(slopes.round(3).tolist())}, {offset:.3f}")
 
 
 if __name__ == "__main__":

@@ -81,6 +81,14 @@ def test_a_flaw_lowers_confidence_and_is_never_refused(retina, flaw):
     assert 0 < nf.segment(FLAWS[flaw](retina, clean.fov)).confidence < clean.confidence < 1
 
 
+def test_grain_passes_for_sharpness_but_lowers_confidence():
+    eye = nf.phantom_eye()
+    grain = np.random.default_rng(0).normal(0, 1, eye.image.shape) * eye.fov[..., None]
+    results = [nf.segment(np.uint8(np.clip(eye.image + sigma * grain, 0, 255))) for sigma in (0, 6, 12, 20)]
+    assert results[-1].quality > results[0].quality
+    assert np.diff([one.confidence for one in results]).max() < -0.01
+
+
 def test_confidence_follows_the_threshold_and_is_only_the_networks(retina):
     result = nf.segment(retina)
     assert max(result.shifted(shift).confidence for shift in (-100, 120)) < result.confidence - 0.02

@@ -19,32 +19,37 @@ class Evidence(NamedTuple):
     ----------
     soft_recall, soft_dice
         The mask's sensitivity and Dice against the network's chances, as if those were the truth.
-    sharpness
-        The log of the quality. The network cannot doubt a vessel that blur has wiped out.
+    quality, clarity
+        The network cannot doubt a vessel that blur or grain has wiped out.
     """
 
     soft_recall: float
     soft_dice: float
-    sharpness: float
+    quality: float
+    clarity: float
+
+    @property
+    def terms(self) -> tuple[float, float, float]:
+        """What the Dice rises with, in about a straight line."""
+        return self.soft_recall, math.log(self.quality + 0.02), math.log(self.clarity + 0.1)
 
 
 # From `python -m training.confidence`: a least-squares fit on the tuning splits.
-PER_RECALL, PER_SHARPNESS, OFFSET = 1.003, 0.063, -0.011
+SLOPES, OFFSET = (0.998, 0.049, 0.03), -0.044
 
 
-def evidence_of(chances: Plane, mask: Mask, fov: Mask, quality: float) -> Evidence:
+def soft_scores(chances: Plane, mask: Mask, fov: Mask) -> tuple[float, float]:
+    """Return a mask's sensitivity and Dice against the network's chances."""
     step = max(round(math.sqrt(np.count_nonzero(fov) / SAMPLES)), 1)
     inside = fov[::step, ::step]
-    if not inside.any():
-        return Evidence(0, 0, 0)
     chance, lit = chances[::step, ::step][inside], mask[::step, ::step][inside]
     found, whole = float(chance[lit].sum()), float(chance.sum()) + 1e-9
-    return Evidence(found / whole, 2 * found / (int(np.count_nonzero(lit)) + whole), math.log(quality + 0.02))
+    return found / whole, 2 * found / (int(np.count_nonzero(lit)) + whole)
 
 
 def expected_dice(evidence: Evidence) -> float:
     """Return 0 to 1. No mask is expected to do better than the network itself believes."""
-    fitted = OFFSET + PER_RECALL * evidence.soft_recall + PER_SHARPNESS * evidence.sharpness
+    fitted = OFFSET + float(np.dot(SLOPES, evidence.terms))
     return min(max(fitted, 0.0), evidence.soft_dice)
 
 

@@ -14,10 +14,10 @@ from ..core.raster import resize
 from ..core.types import Mask, Pixels, Plane
 from .canvas import Canvas
 from .clustering import Clustering, cluster, to_levels
-from .confidence import Evidence, evidence_of, expected_dice, is_poor
+from .confidence import Evidence, expected_dice, is_poor, soft_scores
 from .enhancers import ENHANCERS
 from .levels import Levels
-from .quality import quality
+from .quality import clarity, line_depths, quality
 from .settings import Settings
 
 
@@ -56,7 +56,11 @@ class Enhancement:
     @cached_property
     def quality(self) -> float:
         """How sharply the photograph shows fine vessels, from 0 to 1. It falls with blur and darkness."""
-        return quality(self.canvas)
+        return quality(self.line_depths)
+
+    @cached_property
+    def line_depths(self) -> Plane:
+        return line_depths(self.canvas)
 
     @cached_property
     def enhanced(self) -> Plane:
@@ -140,7 +144,8 @@ class Segmentation:
 
     def evidence(self) -> Evidence:
         ready = self.enhancement
-        return evidence_of(ready.corrected, ready.grid.pick(self.mask), ready.levels.region, self.quality)
+        soft = soft_scores(ready.corrected, ready.grid.pick(self.mask), ready.levels.region)
+        return Evidence(*soft, self.quality, clarity(ready.line_depths, ready.canvas.sample(ready.response)))
 
     def shifted(self, threshold_shift: int) -> "Segmentation":
         """Return the result for another threshold shift, without enhancing or clustering again."""
