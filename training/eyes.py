@@ -52,6 +52,27 @@ def dark_choroid(chance, shape, scale):
     return -blur(streaks, chance.uniform(0.8, 1.8) * scale) * chance.log_uniform(0.04, 0.28)
 
 
+def choroidal_fan(chance, shape, scale):
+    """Return the shading of the choroid's long vessels, which fan out side by side, merge, and fade in patches."""
+    middle, reach = np.array(shape[::-1]) / 2, math.hypot(*shape)
+    ahead, spacing = chance.uniform(0, math.tau), chance.log_uniform(6, 22) * scale
+    across, spread = np.array([-math.sin(ahead), math.cos(ahead)]), chance.uniform(0, 1.2) / reach
+    wander, usual, layers = chance.uniform(0.02, 0.12), spacing * chance.uniform(0.25, 0.6), 0
+    for _ in range(3):
+        sheet = np.zeros(shape, np.uint8)
+        for offset in chance.uniform(-reach / 2, reach / 2, 1 + int(reach / spacing / 3)):
+            sway = np.cumsum(chance.normal(0, wander, 30))
+            points = walk(0, ahead + spread * offset + sway - sway[15], reach / 30 * chance.uniform(0.5, 1.2))
+            widths = np.linspace(*chance.uniform(0.5, 1.6, 2), 30) * np.exp(chance.normal(0, 0.12, 30))
+            points += middle + offset * across - points[chance.integers(8, 22)]
+            stroke(sheet, points, usual * widths, int(chance.integers(110, 256)))
+        layers += as_cover(sheet) * np.clip(0.85 + 0.35 * chance.clouds(shape, 22 * scale), 0, 1.4)
+    patches = np.clip(0.9 + 0.45 * chance.clouds(shape, 90 * scale), 0, 1.3)
+    mottled = np.tanh(layers) * (1 + chance.uniform(0, 0.3) * chance.clouds(shape, 5 * scale))
+    depth = chance.log_uniform(0.1, 0.65) * chance.pick([-1, 0.6], [5, 1])
+    return blur(mottled, chance.uniform(0.9, 2.2) * scale) * patches * depth
+
+
 def nerve_fibres(chance, shape, scale):
     """Return the shading of the fine stripes and the sheen of a young retina."""
     stripes = chance.streaks(shape, chance.uniform(1.2, 3) * scale, chance.uniform(4, 15))
@@ -82,6 +103,23 @@ def lashes(chance, shape, width, reach, inward=None):
         points = walk(root + offset * aside, headings, (reach * chance.uniform(0.45, 1) + width) / 16)
         stroke(sheet, points, width * chance.uniform(0.6, 1.3) * np.linspace(1, 0.01, 16) ** taper)
     return blur(as_cover(sheet), width * chance.log_uniform(0.08, 0.35))
+
+
+def fine_lashes(chance, shape, scale):
+    """Return the cover of long, fine lashes: smooth arcs, out of focus, that fade towards their tips."""
+    sheet, middle, reach = np.zeros(shape, np.uint8), np.array(shape[::-1]) / 2, math.hypot(*shape)
+    inward, width, curl = (
+        chance.uniform(0, math.tau),
+        chance.log_uniform(3, 12) * scale,
+        chance.normal(0, 0.02),
+    )
+    ahead, aside = (np.array([math.cos(angle), math.sin(angle)]) for angle in (inward, inward + math.pi / 2))
+    for offset in chance.uniform(-reach / 2, reach / 2, chance.integers(2, 16)):
+        headings = inward + chance.normal(0, 0.3) + np.arange(24) * chance.normal(curl, 0.012)
+        root = middle - ahead * reach * 0.55 + offset * aside
+        points = walk(root, headings, reach * chance.uniform(0.4, 1.1) / 24)
+        stroke(sheet, points, width * chance.uniform(0.6, 1.3) * np.linspace(1, 0.01, 24) ** 0.6)
+    return blur(as_cover(sheet), chance.uniform(1.3, 4) * scale)
 
 
 def bold_vessels(chance, shape, scale):

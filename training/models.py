@@ -227,24 +227,37 @@ def shape_and_depth(profiles):
     return (((light - darkest) / depth).clamp(-1, 2) - 0.6) * 2, depth.log() + 2
 
 
+class Conferring(nn.Module):
+    """Lets each row of an eye revise itself, in the light of a summary of all its rows."""
+
+    def __init__(self, width, summary):
+        super().__init__()
+        self.share = dense(width, summary)
+        self.summary = nn.Sequential(dense(summary, width), nn.Conv2d(width, width, 1))
+        self.revision = nn.Sequential(dense(width, width), nn.Conv2d(width, width, 1))
+
+    def forward(self, x):
+        return x + self.revision(x + self.summary(3 * self.share(x).mean(2, keepdim=True)))
+
+
 class WidthNet(nn.Module):
     """Reads each profile across a vessel, beside a summary of all the eye's, which shows how soft the camera is."""
 
     inputs, outputs = {"profiles": 1}, ("widths",)
 
-    def __init__(self, width=96, summary=48):
+    def __init__(self, width=128, summary=64, rounds=2):
         super().__init__()
         self.profile, self.depth = nn.Conv2d(1, width, (1, SAMPLES)), nn.Conv2d(1, width, 1)
-        self.alone, self.share = dense(width, width, width), dense(width, width, summary)
-        self.summary = nn.Sequential(dense(summary, width), nn.Conv2d(width, width, 1))
-        self.together, self.head = dense(width, width, width // 2), nn.Conv2d(width // 2, 2, 1)
+        self.alone = dense(width, width)
+        self.rounds = nn.Sequential(*(Conferring(width, summary) for _ in range(rounds)))
+        self.last, self.head = dense(width, width // 2), nn.Conv2d(width // 2, 2, 1)
         self.head.bias.data = torch.tensor([1.8, 2.0])
 
     def forward(self, profiles):
         """Return, for each row, the logs of the vessel's width in samples and of that width's relative error."""
         shape, depth = shape_and_depth(profiles)
         x = self.alone((self.profile(shape) + self.depth(depth)).relu())
-        x = self.head(self.together(x + self.summary(3 * self.share(x).mean(2, keepdim=True))))
+        x = self.head(self.last(self.rounds(x)))
         return torch.cat([x[:, :1], functional.softplus(x[:, 1:]) - 4], 1)
 
 

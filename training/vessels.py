@@ -11,10 +11,10 @@ from . import cameras, eyes
 from .models import VesselNet
 from .painting import blur, places, ramp, resized
 
-SIDE = 192
-SHARES = {"HRF": 0.48, "CHASE_DB1": 0.24, "FIVES": 0.2, "IDRiD": 0.08}
+SIDE = 256
+SHARES = {"HRF": 0.46, "CHASE_DB1": 0.22, "FIVES": 0.2, "IDRiD": 0.12}
 LEAST_SHOWN, MOST_SHOWN = 832, 1320  # The widths of field that the enhancer works at.
-UNSPOILT = 0.5  # The share of windows that are left much as their camera took them.
+UNSPOILT = 0.42  # The share of windows that are left much as their camera took them.
 
 
 class VesselLesson:
@@ -37,6 +37,8 @@ class VesselLesson:
             usual = min(max(large.diameter, LEAST_SHOWN), MOST_SHOWN) * chance.log_uniform(0.88, 1.14)
             diameter = usual if unspoilt else chance.log_uniform(720, 1600)
             band, vessels, field = _window(chance, large if diameter > 1100 else small, diameter, unspoilt)
+            if chance.odds(0.1):  # The frame cuts the field.
+                field = field * (eyes.beyond_an_arc(chance, field.shape, 1e5, chance.uniform(5, 90)) < 0)
             inside = np.float32(blur(field, chance.uniform(0.5, 4)) > 0.93)
             if unspoilt:
                 band = band ** chance.log_uniform(0.85, 1.2)
@@ -89,15 +91,17 @@ def _another_eye(chance, band, vessels, scale):
     shading = eyes.lesions(chance, vessels, scale)
     if chance.odds(0.3):
         shading += eyes.choroid(chance, band.shape, scale) * (1 - 0.85 * vessels)
-    if chance.odds(0.3):
+    if chance.odds(0.15):
         shading += eyes.dark_choroid(chance, band.shape, scale) * (1 - 0.6 * vessels)
+    if chance.odds(0.25):
+        shading += eyes.choroidal_fan(chance, band.shape, scale) * (1 - chance.uniform(0.2, 0.7) * vessels)
     if chance.odds(0.1):
         shading += eyes.nerve_fibres(chance, band.shape, scale)
     if chance.odds(0.2):
         shading += eyes.central_reflex(chance, vessels)
     if chance.odds(0.2):  # Fainter vessels, as laser scanners show them, or bolder ones, as angiograms do.
         shading += blur(vessels, 0.7) * chance.pick([chance.uniform(0, 0.03), -chance.uniform(0, 0.3)])
-    if chance.odds(0.04):
+    if chance.odds(0.06):
         shading += eyes.window_panes(chance, band.shape, scale)
     band = band * np.exp(shading)
     if chance.odds(0.25):  # Without these, the network takes a smooth and dark vein for a lash.
@@ -113,6 +117,9 @@ def _another_eye(chance, band, vessels, scale):
             chance, band.shape, chance.log_uniform(8, 40) * scale, SIDE * chance.uniform(0.6, 2)
         )
         band, vessels = band * (1 - cover * chance.uniform(0.6, 0.95)), vessels * ramp(0.7 - cover, 0.3)
+    if chance.odds(0.08):
+        cover = eyes.fine_lashes(chance, band.shape, scale) * chance.uniform(0.3, 0.95)
+        band, vessels = band * (1 - cover), vessels * ramp(0.7 - cover, 0.3)
     if chance.odds(0.05):
         radius, inset = chance.log_uniform(200, 2000) * scale, chance.uniform(10, 0.6 * SIDE)
         beyond = eyes.beyond_an_arc(chance, band.shape, radius, inset)
@@ -133,12 +140,12 @@ def _another_camera(chance, band, field, diameter):
     band = (band + 1e-3) ** chance.pick([chance.log_uniform(0.6, 1.6), chance.uniform(1.6, 3)], [19, 1])
     band = cameras.lit(chance, band, 130)
     if chance.odds(0.3):  # A soft rim.
-        band = band * np.clip(2 * blur(field, chance.uniform(1, 7)) - 0.95, 0.03, 1)
+        band = band * np.clip(2 * blur(field, chance.log_uniform(1, 12)) - 0.95, 0.03, 1)
     sigma = chance.pick([0, chance.uniform(0.2, 1.2), chance.uniform(1.2, 3)], [38, 52, 10]) * scale
     band = blur(band * field, sigma) / (blur(field, sigma) + 1e-3)
     if chance.odds(0.04):
         band = cameras.shaken(chance, band, chance.uniform(2, 6) * scale)
-    band = band * (min(chance.log_uniform(0.08, 0.8), 0.6) / level(band))
+    band = band * (min(chance.log_uniform(0.06, 0.8), 0.6) / level(band))
     # A small photograph is recorded small, and then enlarged.
     side = round(SIDE * chance.log_uniform(0.36, 0.85)) if chance.odds(0.6) else SIDE
     small = cameras.recorded(chance, resized(band, (side, side)), noisiest=0.04)

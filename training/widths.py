@@ -10,7 +10,7 @@ from .real_profiles import Stock
 class WidthLesson:
     """Generated eyes and some real ones, each seen through one simulated camera."""
 
-    model, steps, batch = WidthNet, 9_000, 14
+    model, steps, batch = WidthNet, 50_000, 14
 
     def __init__(self, photographs, seed):
         self.stock = Stock(photographs)

@@ -35,7 +35,7 @@ class Evidence(NamedTuple):
 
 
 # From `python -m training.confidence`: a least-squares fit on the tuning splits.
-SLOPES, OFFSET = (0.998, 0.049, 0.03), -0.044
+SLOPES, OFFSET = (0.977, 0.047, 0.025), -0.024
 
 
 def soft_scores(chances: Plane, mask: Mask, fov: Mask) -> tuple[float, float]:
