@@ -186,7 +186,7 @@ OF_LAYOUT: tuple[Measure[WholeEye, float], ...] = (
 )
 
 # These differ nearly as much between two photographs of one eye as between eyes: their ICC on RIDB is under 0.6.
-UNSTEADY = "density_zone_c", "vein_density_zone_c", "vein_fractal_dimension_zone_c"
+UNSTEADY = "density_zone_c", "vein_density_zone_c", "vein_fractal_dimension", "vein_fractal_dimension_zone_c"
 OF_EYES = (*OF_CALIBRES, *(one for one in _for_each_selection() if one.name not in UNSTEADY), *OF_LAYOUT)
 # Those that a grader, and a reader of the contact sheet, see first.
 MAIN = tuple(one for one in OF_EYES if one.name in ("crae", "crve", "avr", "width", "density", "tortuosity"))
