@@ -56,11 +56,12 @@ class Enhancement:
     @cached_property
     def quality(self) -> float:
         """How sharply the photograph shows fine vessels, from 0 to 1. It falls with blur and darkness."""
-        return quality(self.line_depths)
+        return quality(self._line_depths)
 
     @cached_property
-    def line_depths(self) -> Plane:
-        return line_depths(self.canvas)
+    def clarity(self) -> float:
+        """How far the vessels stand out from the grain. It needs a `response` that is a chance, as the network's is."""
+        return clarity(self._line_depths, self.canvas.sample(self.response))
 
     @cached_property
     def enhanced(self) -> Plane:
@@ -85,6 +86,10 @@ class Enhancement:
         return Segmentation(
             self, clustering, self.levels.mask_above(clustering.threshold, settings), settings
         )
+
+    @cached_property
+    def _line_depths(self) -> Plane:
+        return line_depths(self.canvas)
 
     def _restored(self, plane: Plane) -> Plane:
         whole = self.grid.restore(plane)
@@ -145,7 +150,7 @@ class Segmentation:
     def evidence(self) -> Evidence:
         ready = self.enhancement
         soft = soft_scores(ready.corrected, ready.grid.pick(self.mask), ready.levels.region)
-        return Evidence(*soft, self.quality, clarity(ready.line_depths, ready.canvas.sample(ready.response)))
+        return Evidence(*soft, ready.quality, ready.clarity)
 
     def shifted(self, threshold_shift: int) -> "Segmentation":
         """Return the result for another threshold shift, without enhancing or clustering again."""
