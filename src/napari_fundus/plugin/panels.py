@@ -1,6 +1,7 @@
 """What makes a magicgui container or function one of our widgets."""
 
 from collections.abc import Callable, Coroutine, Iterable
+from dataclasses import dataclass
 from functools import wraps
 from inspect import Parameter, Signature, signature, unwrap
 from typing import Any, TypeAlias, TypeVar
@@ -94,9 +95,23 @@ def run_in_background(widget: FunctionGui[..., Any], tooltip: str) -> Runner:
 
 def listen(owner: QObject, emitter: Any, callback: Callable[[Any], object]) -> None:
     """Connect to one of napari's events for as long as a Qt object lives."""
-    callbacks = [callback]
-    emitter.connect(lambda event: [call(event) for call in callbacks])
-    owner.destroyed.connect(lambda: callbacks.clear())  # By then, the emitter itself may be half collected.
+    listener = _Listener(callback)
+    emitter.connect(lambda event: listener.hear(event))  # napari would not keep a method's object alive.
+    owner.destroyed.connect(listener.stop)  # By then, the emitter itself may be half collected.
+
+
+@dataclass(eq=False)
+class _Listener:
+    """A callback that can be dropped. Qt skips a method whose object has been collected, but crashes on a lambda."""
+
+    callback: Callable[[Any], object] | None
+
+    def hear(self, event: Any) -> None:
+        if self.callback is not None:
+            self.callback(event)
+
+    def stop(self) -> None:
+        self.callback = None
 
 
 class Watch:

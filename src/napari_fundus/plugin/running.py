@@ -33,7 +33,8 @@ class Runner:
         self._timer = QTimer(self._bar)
         self._timer.timeout.connect(self._show_progress)
         self._bar.hide()
-        self._bar.destroyed.connect(lambda: self._abandon())
+        # Qt may call this after the garbage collector has been. It then skips a method, but crashes on a lambda.
+        self._bar.destroyed.connect(self._abandon)
         self.cancel_button.clicked.connect(self.cancel)
         button.clicked.disconnect()
         button.clicked.connect(lambda: self.attempt(action))
