@@ -60,7 +60,7 @@ def cohort(split):
 
 def growth(split):
     yield "DRIVE-size inputs", "Time", "Each", "Peak MB"
-    for count in (300, 3000):
+    for count in (300, 10_000):
         yield from _rate(count, split, "--measure")
     for count in (1000, 10_000):  # Any growing overhead shows most beside the fastest method.
         yield from _rate(count, split, "--method", "bottomhat")
