@@ -77,7 +77,8 @@ def _beside_mealpy(row, bottomhat, green):
                 *map(
                     float,
                     subprocess.check_output(
-                        [python, Path(__file__).with_name("mealpy_peer.py"), given]
+                        [python, Path(__file__).with_name("mealpy_peer.py"), given],
+                        env=os.environ | {"TQDM_DISABLE": "1"},  # Its progress bar is no part of its work.
                     ).split(),
                 )
             ]
